@@ -7,7 +7,7 @@ MAKEFLAGS += --no-print-directory
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all web test-web demo deb test test-installs bench lint format clean
+.PHONY: all web test-web demo deb test snapshots test-installs bench lint format clean
 
 all:
 	@scripts/install-packages build
@@ -22,6 +22,10 @@ test:
 	@$(configure)
 	@$(compile) --target all test-programs
 	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
+
+snapshots: all
+	@scripts/install-packages test
+	@RIDGE=$(BUILD)/ridge RIDGE_UPDATE_SNAPSHOTS=1 bash tests/snapshots/test_snapshots.sh
 
 test-installs: all
 	@scripts/install-packages test deb installs

@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+# Whole answers and predictions are as stored, and no released name is gone. See snapshots.py.
+set -euo pipefail
+exec python3 tests/snapshots/snapshots.py
