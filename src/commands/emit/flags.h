@@ -3,7 +3,7 @@
 #define RIDGE_COMMANDS_EMIT_FLAGS_H
 
 #include "commands/emit/emit.h"
-#include "place/job/job.h"
+#include "launch/job/job.h"
 
 /* In the order of enum job_kind, NULL-ended. */
 extern const char *const JOB_KIND_NAMES[];

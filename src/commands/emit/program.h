@@ -3,8 +3,8 @@
 #define RIDGE_COMMANDS_EMIT_PROGRAM_H
 
 #include "commands/command.h"
-#include "place/job/shell.h"
-#include "train/launch.h"
+#include "launch/job/shell.h"
+#include "launch/train/launch.h"
 
 extern const struct option_group PROGRAM_OPTIONS;
 

@@ -3,7 +3,7 @@
 #define RIDGE_COMMANDS_SERVE_SERVICE_H
 
 #include "commands/serve/question.h"
-#include "serve/launch.h"
+#include "launch/serve/launch.h"
 #include "serve/spares.h"
 #include "serve/sram.h"
 

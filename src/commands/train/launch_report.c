@@ -1,7 +1,7 @@
 #include "commands/train/launch_report.h"
 
 #include "commands/emit/program.h"
-#include "place/job/node.h"
+#include "launch/job/node.h"
 
 static const char *command_text(struct arena *arena, const struct job *job,
                                 const struct launch *launch)

@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "place/job/kube.h"
-#include "place/job/node.h"
+#include "launch/job/kube.h"
+#include "launch/job/node.h"
 
 static struct pod training_pod(struct manifest *manifest, const struct training_job *job)
 {

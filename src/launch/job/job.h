@@ -1,9 +1,9 @@
 /* Job files for Slurm, Kubernetes and Docker. docs/jobs.md names the versions that they are for. */
-#ifndef RIDGE_PLACE_JOB_JOB_H
-#define RIDGE_PLACE_JOB_JOB_H
+#ifndef RIDGE_LAUNCH_JOB_JOB_H
+#define RIDGE_LAUNCH_JOB_JOB_H
 
 #include "hardware/cluster.h"
-#include "place/job/shell.h"
+#include "launch/job/shell.h"
 
 /* Where a pod mounts its volume. */
 #define RESULTS_PATH "/results"

@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "place/job/kube.h"
-#include "place/job/node.h"
+#include "launch/job/kube.h"
+#include "launch/job/node.h"
 
 enum { PROBE_PERIOD_S = 10, PROBE_TIMEOUT_S = 5, DRAIN_S = 10, DEPLOYMENT_POD_AT = 4 };
 

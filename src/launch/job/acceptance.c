@@ -6,9 +6,9 @@
  *   on_gpus A,B COUNT COMMAND   runs an MPI program with a rank for each GPU of those nodes
  */
 #include "base/text.h"
-#include "place/job/kube.h"
-#include "place/job/node.h"
-#include "place/job/slurm.h"
+#include "launch/job/kube.h"
+#include "launch/job/node.h"
+#include "launch/job/slurm.h"
 
 #define EXCHANGE_PATH RESULTS_PATH "/.nodes"
 

@@ -1,5 +1,5 @@
 /* Hugging Face's trainer through TRL's script, over FSDP or DeepSpeed. */
-#include "train/launch_writer.h"
+#include "launch/train/writer.h"
 
 /* Plain text: a base model has no chat template for a set of conversations. */
 #define SAMPLE_DATASET "stanfordnlp/imdb"

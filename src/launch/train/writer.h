@@ -1,8 +1,8 @@
 /* What the writers of each framework's command share. */
-#ifndef RIDGE_TRAIN_LAUNCH_WRITER_H
-#define RIDGE_TRAIN_LAUNCH_WRITER_H
+#ifndef RIDGE_LAUNCH_TRAIN_WRITER_H
+#define RIDGE_LAUNCH_TRAIN_WRITER_H
 
-#include "train/launch.h"
+#include "launch/train/launch.h"
 
 /* A model as the one transformer that shape flags can describe. */
 struct launch_shape {

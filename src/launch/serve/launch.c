@@ -1,4 +1,4 @@
-#include "serve/launch.h"
+#include "launch/serve/launch.h"
 
 #include "base/number.h"
 #include "base/quote.h"

@@ -1,6 +1,6 @@
 /* One container for each replica, on the GPUs of one node. */
 #include "base/text.h"
-#include "place/job/node.h"
+#include "launch/job/node.h"
 
 #define CACHE_TARGET "/root/.cache/huggingface"
 #define HEALTH_CHECK "import urllib.request as r; r.urlopen('http://127.0.0.1:%d/health')"

@@ -1,5 +1,5 @@
 /* Megatron-LM. */
-#include "train/launch_megatron_shared.h"
+#include "launch/train/megatron_shared.h"
 
 #include "base/buffer.h"
 #include "train/pipeline.h"

@@ -1,4 +1,4 @@
-#include "place/job/shell.h"
+#include "launch/job/shell.h"
 
 #include "base/quote.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* The command that starts one replica under vLLM, SGLang or TensorRT-LLM. */
-#ifndef RIDGE_SERVE_LAUNCH_H
-#define RIDGE_SERVE_LAUNCH_H
+#ifndef RIDGE_LAUNCH_SERVE_LAUNCH_H
+#define RIDGE_LAUNCH_SERVE_LAUNCH_H
 
 #include "serve/cycle.h"
 

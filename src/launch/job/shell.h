@@ -1,6 +1,6 @@
 /* Commands as text for bash. */
-#ifndef RIDGE_PLACE_JOB_SHELL_H
-#define RIDGE_PLACE_JOB_SHELL_H
+#ifndef RIDGE_LAUNCH_JOB_SHELL_H
+#define RIDGE_LAUNCH_JOB_SHELL_H
 
 #include "base/buffer.h"
 #include "base/number.h"

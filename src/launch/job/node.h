@@ -1,8 +1,8 @@
 /* What runs on each node, whichever scheduler put it there. */
-#ifndef RIDGE_PLACE_JOB_NODE_H
-#define RIDGE_PLACE_JOB_NODE_H
+#ifndef RIDGE_LAUNCH_JOB_NODE_H
+#define RIDGE_LAUNCH_JOB_NODE_H
 
-#include "place/job/job.h"
+#include "launch/job/job.h"
 
 enum { RENDEZVOUS_PORT = 29500 };
 

@@ -1,6 +1,6 @@
 /* The command that runs a layout under its framework. docs/jobs.md names the versions. */
-#ifndef RIDGE_TRAIN_LAUNCH_H
-#define RIDGE_TRAIN_LAUNCH_H
+#ifndef RIDGE_LAUNCH_TRAIN_LAUNCH_H
+#define RIDGE_LAUNCH_TRAIN_LAUNCH_H
 
 #include "train/layout.h"
 

@@ -1,8 +1,8 @@
 /* The parts of Kubernetes manifests. `at` is the indent of the first line of each. */
-#ifndef RIDGE_PLACE_JOB_KUBE_H
-#define RIDGE_PLACE_JOB_KUBE_H
+#ifndef RIDGE_LAUNCH_JOB_KUBE_H
+#define RIDGE_LAUNCH_JOB_KUBE_H
 
-#include "place/job/job.h"
+#include "launch/job/job.h"
 
 #define APP_LABEL "app.kubernetes.io/name"
 

@@ -1,6 +1,6 @@
-#include "place/job/slurm.h"
+#include "launch/job/slurm.h"
 
-#include "place/job/node.h"
+#include "launch/job/node.h"
 #include "readers/hostlist.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "train/launch_megatron_shared.h"
+#include "launch/train/megatron_shared.h"
 
 #define LEARNING_RATE "3e-4"
 

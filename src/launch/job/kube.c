@@ -1,6 +1,6 @@
-#include "place/job/kube.h"
+#include "launch/job/kube.h"
 
-#include "place/job/node.h"
+#include "launch/job/node.h"
 
 /* Kubernetes reads "$$" as "$", and leaves a '$' before anything else but '(' alone. */
 static const char *without_references(struct arena *arena, const char *text)

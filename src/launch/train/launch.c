@@ -1,4 +1,4 @@
-#include "train/launch_writer.h"
+#include "launch/train/writer.h"
 
 #include "base/number.h"
 #include "base/text.h"

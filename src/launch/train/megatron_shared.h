@@ -1,8 +1,8 @@
 /* The flags that Megatron-DeepSpeed kept from Megatron-LM. */
-#ifndef RIDGE_TRAIN_LAUNCH_MEGATRON_SHARED_H
-#define RIDGE_TRAIN_LAUNCH_MEGATRON_SHARED_H
+#ifndef RIDGE_LAUNCH_TRAIN_MEGATRON_SHARED_H
+#define RIDGE_LAUNCH_TRAIN_MEGATRON_SHARED_H
 
-#include "train/launch_writer.h"
+#include "launch/train/writer.h"
 
 void megatron_add_shape(struct launch_writer *writer);
 void megatron_add_batch(struct launch_writer *writer);

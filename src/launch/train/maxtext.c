@@ -1,5 +1,5 @@
 /* JAX, as MaxText runs it. */
-#include "train/launch_writer.h"
+#include "launch/train/writer.h"
 
 #include "base/number.h"
 

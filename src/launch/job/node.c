@@ -1,4 +1,4 @@
-#include "place/job/node.h"
+#include "launch/job/node.h"
 
 struct text_list fabric_environment(struct arena *arena, const struct cluster *cluster)
 {

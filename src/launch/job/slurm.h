@@ -1,8 +1,8 @@
 /* What every sbatch script has. */
-#ifndef RIDGE_PLACE_JOB_SLURM_H
-#define RIDGE_PLACE_JOB_SLURM_H
+#ifndef RIDGE_LAUNCH_JOB_SLURM_H
+#define RIDGE_LAUNCH_JOB_SLURM_H
 
-#include "place/job/job.h"
+#include "launch/job/job.h"
 
 /* The #SBATCH lines that ask for the nodes. No text in them may hold a line break. */
 void slurm_add_request(struct buffer *out, const struct job_site *site, struct job_size size,
