@@ -2,44 +2,64 @@
 # whole runs. Best matmuls: stas00/ml-engineering. Linear layers and attention: NVIDIA's
 # AIConfigurator tables and DeepGEMM's README. Copies: STREAM results for each GPU.
 sustained:
-  {value: 0.92, min: 0.5, max: 1.0, calibrated: true,
+  {value: 0.92, min: 0.5, max: 1.0, origin: measured,
+   sources: [aiconfigurator-kernels, ml-engineering-accelerators], calibrated: true,
    basis: "Large matmuls against the best shape: A100 241-256 of 271 TFLOP/s, H100 679-805 of 795"}
 sustained_blackwell:
-  {value: 0.80, min: 0.5, max: 1.0, calibrated: true,
+  {value: 0.80, min: 0.5, max: 1.0, origin: measured,
+   sources: [aiconfigurator-kernels, ml-engineering-accelerators], calibrated: true,
    basis: "B200 1,340-1,560 of 1,745 TFLOP/s in bf16; GB200 2,880 of 3,616 in FP8"}
 systolic_share:
-  {value: 0.9, basis: "Best matmul over peak where none is published: Gaudi 2 has 0.97, Gaudi 3 0.74"}
+  {value: 0.9, min: 0.7, max: 1, origin: assumed, sources: [ml-engineering-accelerators],
+   basis: "Best matmul over peak where none is published: Gaudi 2 has 0.97, Gaudi 3 0.74"}
 blackwell_pj:
-  {value: 0.9, basis: "Picojoules a 16-bit FLOP at full clock, from the best matmuls of B200, B300 and GB200"}
+  {value: 0.9, min: 0.7, max: 1.1, origin: measured, sources: [ml-engineering-accelerators],
+   basis: "Picojoules a 16-bit FLOP at full clock, from the best matmuls of B200, B300 and GB200"}
 hopper_pj:
-  {value: 1.22, basis: "H100 reaches 795 of 989 TFLOP/s at 700 W"}
+  {value: 1.22, min: 1, max: 1.5, origin: measured, sources: [ml-engineering-accelerators],
+   basis: "H100 reaches 795 of 989 TFLOP/s at 700 W"}
 ampere_pj:
-  {value: 1.8, basis: "A100 reaches 271 of 312 TFLOP/s at 400 W, and 253 at 300 W"}
+  {value: 1.8, min: 1.4, max: 2.2, origin: measured, sources: [ml-engineering-accelerators],
+   basis: "A100 reaches 271 of 312 TFLOP/s at 400 W, and 253 at 300 W"}
 other_pj:
-  {value: 2.8, basis: "L40S sustains 204-228 of 362 TFLOP/s at 350 W, and A40 109-120 at 300 W"}
+  {value: 2.8, min: 2, max: 4, origin: measured,
+   sources: [aiconfigurator-kernels, ml-engineering-accelerators],
+   basis: "L40S sustains 204-228 of 362 TFLOP/s at 350 W, and A40 109-120 at 300 W"}
 narrow_energy:
-  {value: 0.65, basis: "Energy left on halving the width: H100's best FP8 matmul is 0.71 of peak, bf16 0.80"}
+  {value: 0.65, min: 0.5, max: 0.9, origin: measured, sources: [ml-engineering-accelerators],
+   basis: "Energy left on halving the width: H100's best FP8 matmul is 0.71 of peak, bf16 0.80"}
 power_exponent:
-  {value: 0.4, basis: "An assumption: power grows with between the square and the cube of the clock"}
+  {value: 0.4, min: 0.33, max: 0.5, origin: assumed,
+   basis: "An assumption: power grows with between the square and the cube of the clock"}
 stream_efficiency:
-  {value: 0.89, min: 0.5, max: 0.98, calibrated: true,
+  {value: 0.89, min: 0.5, max: 0.98, origin: measured, sources: [azure-benchmarks],
+   calibrated: true,
    basis: "Triad over peak: A100 0.83-0.88, H100 0.89, H200 0.86, L40 0.96"}
 stream_efficiency_amd:
-  {value: 0.78, min: 0.5, max: 0.95, calibrated: true,
+  {value: 0.78, min: 0.5, max: 0.95, origin: measured, sources: [gpu-benches],
+   calibrated: true,
    basis: "MI300X reads 4,199 and triads 4,000 of 5,300 GB/s"}
 launch_us:
-  {value: 3, basis: "One-row linear layers take 2 to 5 us more than their weights' read"}
+  {value: 3, min: 2, max: 5, origin: measured, sources: [aiconfigurator-kernels],
+   basis: "One-row linear layers take 2 to 5 us more than their weights' read"}
 epilogue_exposed:
-  {value: 0.9, basis: "DeepGEMM on H800: 590, 990, 1,025 and 1,358 TFLOP/s at depths 512 to 16,384"}
+  {value: 0.9, min: 0.5, max: 1, origin: measured, sources: [deepgemm],
+   basis: "DeepGEMM on H800: 590, 990, 1,025 and 1,358 TFLOP/s at depths 512 to 16,384"}
 wave_loss:
-  {value: 0.3, basis: "Waves lost to the last one: half at random, assumed less as libraries choose tiles"}
+  {value: 0.3, min: 0, max: 0.5, origin: assumed,
+   basis: "Waves lost to the last one: half at random, assumed less as libraries choose tiles"}
 attention_share:
-  {value: 0.8, basis: "Causal attention at 16,384 tokens over matmul: H100 0.69, L40S 0.69, B200 0.78, before the ramp"}
+  {value: 0.8, min: 0.65, max: 0.9, origin: measured, sources: [aiconfigurator-kernels],
+   basis: "Causal attention at 16,384 tokens over matmul: H100 0.69, L40S 0.69, B200 0.78, before the ramp"}
 attention_share_other:
-  {value: 0.6, basis: "On parts that are not GPUs. An assumption: between FlashAttention-2 on H100 (0.45) and tuned kernels"}
+  {value: 0.6, min: 0.45, max: 0.8, origin: assumed,
+   basis: "On parts that are not GPUs. An assumption: between FlashAttention-2 on H100 (0.45) and tuned kernels"}
 attention_ramp_keys:
-  {value: 200, basis: "H100 attention at 1,024, 4,096 and 16,384 tokens: 167, 362 and 502 TFLOP/s"}
+  {value: 200, min: 50, max: 1000, origin: measured, sources: [aiconfigurator-kernels],
+   basis: "H100 attention at 1,024, 4,096 and 16,384 tokens: 167, 362 and 502 TFLOP/s"}
 softmax_depth:
-  {value: 64, basis: "An assumption, which makes attention a sixth slower with heads of 64 than of 128"}
+  {value: 64, min: 16, max: 128, origin: assumed,
+   basis: "An assumption, which makes attention a sixth slower with heads of 64 than of 128"}
 attention_backward_cost:
-  {value: 2.7, basis: "The backward pass does five matmuls to the forward's two, and accumulates in fp32"}
+  {value: 2.7, min: 2.5, max: 3.5, origin: assumed,
+   basis: "The backward pass does five matmuls to the forward's two, and accumulates in fp32"}

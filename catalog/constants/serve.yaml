@@ -3,299 +3,325 @@
 
 # NVIDIA's kernels, which also stand for Gaudi's
 cuda_kernel_us:
-  {value: 3.806, prior: 4, min: 2, max: 7, fitted: true, calibrated: false,
+  {value: 3.806, prior: 4, min: 2, max: 7, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "A one-row 8192 x 1024 matmul takes 7 to 9 us on H100 and H200, 3 us more than its reads;
      a larger one 4 to 6 us more."}
 cuda_batched_kernel_us:
-  {value: 1, prior: 1, min: 0, max: 5, fitted: false, calibrated: false,
+  {value: 1, min: 0, max: 5, origin: measured, sources: [aiconfigurator-kernels],
    basis: "Added in large batches. A 16384 x 8192 matmul takes 6 to 9 us longer with 64 rows than with
      one on H100; smaller ones show less."}
 cuda_special_kernel_cost:
-  {value: 1, prior: 1, min: 0.5, max: 2, fitted: false, calibrated: false,
+  {value: 1, min: 0.5, max: 2, origin: assumed,
    basis: "1 by definition."}
 cuda_matmul_share:
-  {value: 0.9796, prior: 0.97, min: 0.75, max: 1.1, fitted: true, calibrated: true,
+  {value: 0.9796, prior: 0.97, min: 0.75, max: 1.1, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv], calibrated: true,
    basis: "Engines call the same libraries as the matmul benchmarks, but run them hot for minutes."}
 cuda_weight_stream_share:
-  {value: 0.9212, prior: 0.97, min: 0.8, max: 1.05, fitted: true, calibrated: false,
+  {value: 0.9212, prior: 0.97, min: 0.8, max: 1.05, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "One-row 16384 x 8192 matmuls read weights at 0.76 to 0.86 of peak on A100, H100, H200 and
      B200, launch included."}
 cuda_cache_stream_share:
-  {value: 0.98, prior: 0.98, min: 0.7, max: 1.05, fitted: false, calibrated: false,
+  {value: 0.98, min: 0.7, max: 1.05, origin: measured, sources: [aiconfigurator-kernels],
    basis: "Each further sequence is read at 0.8 to 1.1 of a copy's rate by TensorRT-LLM's attention
      on H200 and B200."}
 cuda_all_reduce_us:
-  {value: 5, prior: 5, min: 3, max: 12, fitted: false, calibrated: false,
+  {value: 5, min: 3, max: 12, origin: measured, sources: [aiconfigurator-kernels],
    basis: "One round of the engines' own kernels over 2 to 8 GPUs: 2.8 to 5.3 us on H200, 5.1 to 8.4
      on A100 and 5.2 to 8.2 on B200."}
 cuda_all_reduce_share:
-  {value: 0.65, prior: 0.65, min: 0.4, max: 0.85, fitted: false, calibrated: false,
+  {value: 0.65, min: 0.4, max: 0.85, origin: measured, sources: [aiconfigurator-kernels],
    basis: "Of the links' rate. Two GPUs reduce 4 MiB at about 200 GB/s on A100 and 280 on H200."}
 
 # AMD's kernels
 rocm_kernel_us:
-  {value: 5.258, prior: 4.5, min: 2, max: 8, fitted: true, calibrated: false,
+  {value: 5.258, prior: 4.5, min: 2, max: 8, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "No independent measurement: as NVIDIA's, with wider bounds."}
 rocm_batched_kernel_us:
-  {value: 2.5, prior: 2.5, min: 0, max: 8, fitted: false, calibrated: false,
+  {value: 2.5, min: 0, max: 8, origin: assumed,
    basis: "No independent measurement: the upper end of NVIDIA's."}
 rocm_special_kernel_cost:
-  {value: 2.349, prior: 2, min: 1, max: 4, fitted: true, calibrated: false,
+  {value: 2.349, prior: 2, min: 1, max: 4, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "A kernel of latent attention or of block scales, over a plain one: these were ported
      last. From the serving runs alone."}
 rocm_matmul_share:
-  {value: 0.95, prior: 0.95, min: 0.55, max: 1.1, fitted: false, calibrated: true,
+  {value: 0.95, min: 0.55, max: 1.1, origin: assumed, calibrated: true,
    basis: "No independent measurement: a little below NVIDIA's."}
 rocm_weight_stream_share:
-  {value: 0.95, prior: 0.95, min: 0.7, max: 1.1, fitted: false, calibrated: false,
+  {value: 0.95, min: 0.7, max: 1.1, origin: assumed,
    basis: "No independent measurement: a little below a plain copy, as NVIDIA's."}
 rocm_cache_stream_share:
-  {value: 0.8289, prior: 0.88, min: 0.45, max: 1.05, fitted: true, calibrated: false,
+  {value: 0.8289, prior: 0.88, min: 0.45, max: 1.05, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "No independent measurement: NVIDIA's range, widened downwards."}
 rocm_all_reduce_us:
-  {value: 6, prior: 6, min: 3, max: 16, fitted: false, calibrated: false,
+  {value: 6, min: 3, max: 16, origin: assumed,
    basis: "No independent measurement: as NVIDIA's, with wider bounds."}
 rocm_all_reduce_share:
-  {value: 0.65, prior: 0.65, min: 0.4, max: 0.85, fitted: false, calibrated: false,
+  {value: 0.65, min: 0.4, max: 0.85, origin: assumed,
    basis: "No independent measurement: as NVIDIA's."}
 
 # Compiled graphs on TPU and Trainium. Only TPU runs are in the tables.
 xla_kernel_us:
-  {value: 3, prior: 3, min: 1.5, max: 6, fitted: false, calibrated: false,
+  {value: 3, min: 1.5, max: 6, origin: assumed,
    basis: "No independent measurement: a compiler fuses part of what a GPU launches."}
 xla_batched_kernel_us:
-  {value: 0, prior: 0, min: 0, max: 5, fitted: false, calibrated: false,
+  {value: 0, min: 0, max: 5, origin: assumed,
    basis: "Added in large batches. A 16384 x 8192 matmul takes 6 to 9 us longer with 64 rows than with
      one on H100; smaller ones show less."}
 xla_special_kernel_cost:
-  {value: 1, prior: 1, min: 0.5, max: 2, fitted: false, calibrated: false,
+  {value: 1, min: 0.5, max: 2, origin: assumed,
    basis: "No independent measurement: as NVIDIA's."}
 xla_matmul_share:
-  {value: 0.6486, prior: 0.75, min: 0.5, max: 1.0, fitted: true, calibrated: true,
+  {value: 0.6486, prior: 0.75, min: 0.5, max: 1.0, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv], calibrated: true,
    basis: "Below the best matmul, as static shapes are padded."}
 xla_weight_stream_share:
-  {value: 0.92, prior: 0.92, min: 0.7, max: 1.05, fitted: false, calibrated: false,
+  {value: 0.92, min: 0.7, max: 1.05, origin: assumed,
    basis: "No independent measurement: a little below a plain copy, as NVIDIA's."}
 xla_cache_stream_share:
-  {value: 0.92, prior: 0.92, min: 0.5, max: 1.05, fitted: false, calibrated: false,
+  {value: 0.92, min: 0.5, max: 1.05, origin: assumed,
    basis: "A contiguous cache is read as weights are."}
 xla_all_reduce_us:
-  {value: 8, prior: 8, min: 3, max: 20, fitted: false, calibrated: false,
+  {value: 8, min: 3, max: 20, origin: assumed,
    basis: "No independent measurement: as NVIDIA's, with wider bounds."}
 xla_all_reduce_share:
-  {value: 0.65, prior: 0.65, min: 0.3, max: 1, fitted: false, calibrated: false,
+  {value: 0.65, min: 0.3, max: 1, origin: assumed,
    basis: "No independent measurement: as NVIDIA's."}
 
 # Engines. The generic one is taken to be as vLLM.
 step_us:
-  {value: 731, prior: 500, min: 0, max: 2000, fitted: true, calibrated: false,
+  {value: 731, prior: 500, min: 0, max: 2000, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "vLLM's scheduling of a step in 2025, when the GPU waits for it. From the serving runs
      alone."}
 sequence_us:
-  {value: 25.46, prior: 15, min: 0, max: 50, fitted: true, calibrated: false,
+  {value: 25.46, prior: 15, min: 0, max: 50, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "The same for each sequence: sampling, detokenising and streaming. From the serving runs
      alone."}
 overlapped_host_share:
-  {value: 0.4848, prior: 0.3, min: 0.05, max: 1, fitted: true, calibrated: false,
+  {value: 0.4848, prior: 0.3, min: 0.05, max: 1, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "What is left of both where the next step is scheduled during this one. From the serving
      runs alone."}
 launch_us:
-  {value: 54.01, prior: 45, min: 20, max: 70, fitted: true, calibrated: false,
+  {value: 54.01, prior: 45, min: 20, max: 70, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "Python's time for each kernel outside a captured graph. From the first-token times of
      small prompts on many GPUs."}
 sglang_launch_us:
-  {value: 95, prior: 95, min: 40, max: 120, fitted: false, calibrated: false,
+  {value: 95, min: 40, max: 120, origin: hand-tuned, sources: [sglang-cookbook],
    basis: "The same without compiled layers. In SGLang's cookbook a lone short prompt takes 100 ms
      on Qwen3-235B and 126 to 153 on DeepSeek-R1, on eight B200s: about 100 us a launch."}
 trtllm_unfused_share:
-  {value: 0.9634, prior: 0.85, min: 0.6, max: 1.1, fitted: true, calibrated: false,
+  {value: 0.9634, prior: 0.85, min: 0.6, max: 1.1, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "TensorRT-LLM's small kernels and their traffic, over vLLM's. It fuses norms, casts and
      activations into their neighbours."}
 sglang_unfused_share:
-  {value: 1.25, prior: 1.1, min: 0.9, max: 1.5, fitted: true, calibrated: false,
+  {value: 1.25, prior: 1.1, min: 0.9, max: 1.5, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "The same for SGLang, which does not compile its layers by default."}
 untuned_matmul_share:
-  {value: 0.8919, prior: 0.93, min: 0.8, max: 1, fitted: true, calibrated: false,
+  {value: 0.8919, prior: 0.93, min: 0.8, max: 1, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "Matmuls on a GPU under any engine but TensorRT-LLM, which times its choices. vLLM's and
      SGLang's large fp8 ones reach 0.6 to 1.1 of its rate on H200 and B200."}
 portable_cache_share:
-  {value: 0.88, prior: 0.88, min: 0.7, max: 1, fitted: false, calibrated: false,
+  {value: 0.88, min: 0.7, max: 1, origin: measured, sources: [aiconfigurator-kernels],
    basis: "FlashAttention and its like, over the vendor's decode attention: 3,980 to 4,290 GB/s
      against 4,820 on H200."}
 
 # All engines
 step_scale:
-  {value: 1, prior: 1, min: 0.7, max: 1.7, fitted: false, calibrated: true,
+  {value: 1, min: 0.7, max: 1.7, origin: assumed, calibrated: true,
    basis: "1 by definition. Calibration moves it where all of a server's steps are slower or faster,
      and a few runs cannot say why. Whole sources lie between these bounds."}
 bunching:
-  {value: 3, prior: 3, min: 0.5, max: 15, fitted: false, calibrated: false,
+  {value: 3, min: 0.5, max: 15, origin: assumed,
    basis: "Closed-loop users who meet in a step stay together. The share that has not is e to the
      minus this, times the requests that end in a step. An assumption."}
 recomputed_share:
-  {value: 0.8, prior: 0.8, min: 0.2, max: 1.5, fitted: false, calibrated: false,
+  {value: 0.8, min: 0.2, max: 1.5, origin: hand-tuned, sources: [ridge-simulation],
    basis: "Tokens computed again after evictions, for each one generated. With it, throughput under
      a long queue is within 4% of the simulation's."}
 systolic_paged_share:
-  {value: 0.629, prior: 0.55, min: 0.3, max: 1, fitted: true, calibrated: false,
+  {value: 0.629, prior: 0.55, min: 0.3, max: 1, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "A paged cache over a contiguous one, where one core fetches page after page. On TPU v6e
      steps grow with the batch as if it were read at 550 to 800 GB/s. From the serving runs alone."}
 systolic_page_us:
-  {value: 0.5, prior: 0.5, min: 0, max: 2, fitted: false, calibrated: false,
+  {value: 0.5, min: 0, max: 2, origin: hand-tuned, sources: [vllm-tpu, sglang-jax],
    basis: "That core's wait for each sequence's first page in a layer. From the serving runs alone:
      short contexts cost as much on TPU v7 as on v6e, which has under a quarter of the bandwidth."}
 host_yearly_factor:
-  {value: 2.5, prior: 2.5, min: 1.5, max: 4, fitted: false, calibrated: false,
+  {value: 2.5, min: 1.5, max: 4, origin: assumed,
    basis: "Host time for each year before 2025, up to two. An assumption for vLLM and SGLang;
      TensorRT-LLM's C++ runtime of 2024 takes the inverse."}
 kernel_yearly_factor:
-  {value: 1.08, prior: 1.08, min: 1, max: 1.3, fitted: false, calibrated: false,
+  {value: 1.08, min: 1, max: 1.3, origin: assumed,
    basis: "Kernels in a layer, for each year from 2023 to 2026: engines keep fusing them."}
 yearly_reread_share:
-  {value: 0.035, prior: 0.035, min: 0, max: 0.1, fitted: false, calibrated: false,
+  {value: 0.035, min: 0, max: 0.1, origin: hand-tuned,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "The part of a key that decode attention fetches again for each further query head that
      shares it, for each year before 2025. From the serving runs alone: only models with grouped
      heads were slower then."}
 rocm_yearly_factor:
-  {value: 1.464, prior: 1.3, min: 1, max: 1.8, fitted: true, calibrated: false,
+  {value: 1.464, prior: 1.3, min: 1, max: 1.8, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "AMD's floors under kernels and its time to read weights and cache, for each year before
      2025. From one source of 2024 alone."}
 ungraphed_kernel_us:
-  {value: 4, prior: 4, min: 1, max: 8, fitted: false, calibrated: false,
+  {value: 4, min: 1, max: 8, origin: hand-tuned, sources: [nim],
    basis: "TensorRT-LLM's compiled plans launched each kernel on its own, with no captured graph. A
      lone user of an early NIM waits 35 to 65 us more for each layer of ten kernels."}
 frontend_ms:
-  {value: 7, prior: 7, min: 1, max: 20, fitted: false, calibrated: false,
+  {value: 7, min: 1, max: 20, origin: hand-tuned, sources: [inference-sim],
    basis: "HTTP, and passing a request between an engine's processes. A cached prompt's first token
      takes 5 to 9 ms more than its steps in inference-sim's runs of vLLM."}
 frontend_token_us:
-  {value: 2, prior: 2, min: 0.5, max: 6, fitted: false, calibrated: false,
+  {value: 2, min: 0.5, max: 6, origin: hand-tuned,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "Tokenising a prompt. From first-token times alone."}
 admission_steps:
-  {value: 1.5, prior: 1.5, min: 0.5, max: 2.5, fitted: false, calibrated: false,
+  {value: 1.5, min: 0.5, max: 2.5, origin: assumed,
    basis: "Half of the step in flight, and one more to reach the scheduler, which may have run
      ahead."}
 rank_alignment:
-  {value: 0.7, prior: 0.7, min: 0.2, max: 1, fitted: false, calibrated: false,
+  {value: 0.7, min: 0.2, max: 1, origin: hand-tuned,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "The share of the other attention ranks that have prompts in the same step, when there are
      enough for all. From the serving runs alone."}
 rank_jitter:
-  {value: 0.0205, prior: 0.05, min: 0, max: 0.2, fitted: true, calibrated: false,
+  {value: 0.0205, prior: 0.05, min: 0, max: 0.2, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "How much the attention ranks' times for a layer differ, as a share. From the serving runs
      alone."}
 all_reduce_gbs:
-  {value: 300, prior: 300, min: 200, max: 600, fitted: false, calibrated: false,
+  {value: 300, min: 200, max: 600, origin: measured, sources: [aiconfigurator-kernels],
    basis: "The most that the engines' own all-reduce moves, whatever the links: 4 MiB take 24 to 47
      us on four or eight B200s, and 29 to 48 on H200s."}
 elementwise_passes:
-  {value: 1.2, prior: 1.2, min: 0.6, max: 2.5, fitted: false, calibrated: false,
+  {value: 1.2, min: 0.6, max: 2.5, origin: assumed,
    basis: "1 if each norm and activation moves its values once; fusion lowers it, and casts raise
      it."}
 fp4_matmul_share:
-  {value: 0.9435, prior: 0.85, min: 0.55, max: 1.05, fitted: true, calibrated: false,
+  {value: 0.9435, prior: 0.85, min: 0.55, max: 1.05, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "NVFP4 at 8192 x 16384 x 8192 reaches 3,509 TFLOP/s on B200 with its quantising, and
      square matmuls 4,850 to 7,600 on GB200 without."}
 widened_matmul_share:
-  {value: 0.92, prior: 0.92, min: 0.6, max: 1, fitted: false, calibrated: false,
+  {value: 0.92, min: 0.6, max: 1, origin: measured, sources: [aiconfigurator-kernels],
    basis: "Weights that are unpacked to 16 bits as they are multiplied. TensorRT-LLM's large int4
      matmuls reach 0.95 to 1 of the plain rate on A100."}
 widened_stream_share:
-  {value: 0.7531, prior: 0.85, min: 0.6, max: 1, fitted: true, calibrated: false,
+  {value: 0.7531, prior: 0.85, min: 0.6, max: 1, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "The same kernels' reads, for 4-bit weights. At most a plain copy's rate."}
 fp8_cache_share:
-  {value: 0.85, prior: 0.85, min: 0.65, max: 1, fitted: false, calibrated: false,
+  {value: 0.85, min: 0.65, max: 1, origin: measured, sources: [aiconfigurator-kernels],
    basis: "Portable kernels read an fp8 cache on H200 at 0.7 to 0.8 of the bytes a second of a
      16-bit one, and on L40S at no less."}
 fp8_attention_gain:
-  {value: 1.2, prior: 1.2, min: 1, max: 1.8, fitted: false, calibrated: false,
+  {value: 1.2, min: 1, max: 1.8, origin: assumed,
    basis: "Attention over an fp8 cache can multiply in fp8, at up to twice the rate, but its softmax
      is no faster."}
 latent_attention_share:
-  {value: 0.8, prior: 0.8, min: 0.4, max: 1.3, fitted: false, calibrated: false,
+  {value: 0.8, min: 0.4, max: 1.3, origin: measured, sources: [infersim-kernels],
    basis: "Of prefill attention's rate. MLA decoding over 64 sequences reaches about 470 TFLOP/s on
      H800."}
 
 # Kernels that a layer has beyond those of plain attention and an MLP
 router_kernels:
-  {value: 6.55, prior: 4, min: 1, max: 10, fitted: true, calibrated: false,
+  {value: 6.55, prior: 4, min: 1, max: 10, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "The router, top-k, sorting tokens, and summing the experts' outputs."}
 fused_router_kernels:
-  {value: 2, prior: 2, min: 0, max: 8, fitted: false, calibrated: false,
+  {value: 2, min: 0, max: 8, origin: assumed,
    basis: "The same on parts with 4-bit arithmetic, whose expert libraries route, gather and sum
      inside their matmuls."}
 block_scale_kernels:
-  {value: 6.012, prior: 4, min: 0, max: 10, fitted: true, calibrated: false,
+  {value: 6.012, prior: 4, min: 0, max: 10, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "Expert models in fp8 have block scales, so each of a layer's matmuls first quantises its
      input."}
 latent_kernels:
-  {value: 7, prior: 7, min: 3, max: 14, fitted: false, calibrated: false,
+  {value: 7, min: 3, max: 14, origin: assumed,
    basis: "MLA's low-rank projections, their norms, and the two absorbed products."}
 qk_norm_kernels:
-  {value: 4, prior: 4, min: 1, max: 6, fitted: false, calibrated: false,
+  {value: 4, min: 1, max: 6, origin: assumed,
    basis: "Norms of the queries and of the keys, each after a copy out of the fused projection."}
 recurrent_kernels:
-  {value: 6, prior: 6, min: 0, max: 14, fitted: false, calibrated: false,
+  {value: 6, min: 0, max: 14, origin: assumed,
    basis: "The convolution, gates and gated norm of Mamba and linear attention."}
 scan_launches:
-  {value: 25, prior: 25, min: 0, max: 80, fitted: false, calibrated: false,
+  {value: 25, min: 0, max: 80, origin: assumed,
    basis: "What a chunked scan adds for a prompt, in launches: several Triton kernels, each slow to
      start."}
 
 # Routed experts
 expert_evenness:
-  {value: 1.058, prior: 2, min: 0.4, max: 10, fitted: true, calibrated: false,
+  {value: 1.058, prior: 2, min: 0.4, max: 10, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "The shape of a gamma distribution of popularity: at 2, the busiest of 128 experts has
      about 3.5 times the mean. From the serving runs alone."}
 expert_imbalance:
-  {value: 0.5, prior: 0.5, min: 0, max: 1.2, fitted: false, calibrated: false,
+  {value: 0.5, min: 0, max: 1.2, origin: assumed,
    basis: "The part of that spread that shows between groups of experts: 1 if they are dealt at
      random, 0 if by load."}
 expert_matmul_share:
-  {value: 0.6962, prior: 0.9, min: 0.55, max: 1.05, fitted: true, calibrated: false,
+  {value: 0.6962, prior: 0.9, min: 0.55, max: 1.05, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "TensorRT-LLM multiplies evenly loaded experts at the rate of dense matmuls. Real loads
      are uneven."}
 portable_expert_share:
-  {value: 0.75, prior: 0.75, min: 0.5, max: 1, fitted: false, calibrated: false,
+  {value: 0.75, min: 0.5, max: 1, origin: measured, sources: [aiconfigurator-kernels],
    basis: "Triton's kernels over the vendor's. Mixtral's experts reach 550 to 570 TFLOP/s against
      780 on H200, and 1,020 against 1,440 in fp8."}
 block_scale_share:
-  {value: 0.6, prior: 0.6, min: 0.4, max: 1, fitted: false, calibrated: false,
+  {value: 0.6, min: 0.4, max: 1, origin: measured, sources: [aiconfigurator-kernels],
    basis: "Experts with block scales reach 0.5 to 0.65 of plain fp8's rate on H200, under vLLM and
      TensorRT-LLM."}
 expert_padding_rows:
-  {value: 16, prior: 16, min: 4, max: 64, fitted: false, calibrated: false,
+  {value: 16, min: 4, max: 64, origin: assumed,
    basis: "Half of a tile of 16 to 128 rows for each expert visited."}
 
 # Memory, from vLLM 0.19's start-up logs on H100 (llm-d-planner)
 driver_reserved_gib:
-  {value: 0.46, prior: 0.46, min: 0.3, max: 0.7, fitted: false, calibrated: false,
+  {value: 0.46, min: 0.3, max: 0.7, origin: measured, sources: [capture-h100, llm-d-planner],
    basis: "An H100 has 81,559 MiB, of which CUDA reports 79.19 GiB."}
 runtime_gib:
-  {value: 0.29, prior: 0.29, min: 0.2, max: 0.6, fitted: false, calibrated: false,
+  {value: 0.29, min: 0.2, max: 0.6, origin: hand-tuned, sources: [llm-d-planner],
    basis: "What Llama 3.1 8B leaves unexplained on one GPU, in four formats."}
 tensor_parallel_gib:
-  {value: 1.86, prior: 1.86, min: 1.5, max: 2.2, fitted: false, calibrated: false,
+  {value: 1.86, min: 1.5, max: 2.2, origin: measured, sources: [llm-d-planner],
    basis: "Llama 3.1 8B loses 1.83 GiB more of each GPU at tp 2, and 1.89 at tp 4."}
 pcie_parallel_gib:
-  {value: 0.1, prior: 0.1, min: 0, max: 0.4, fitted: false, calibrated: false,
+  {value: 0.1, min: 0, max: 0.4, origin: measured, sources: [vllm-pull-14447, vllm-issue-13061],
    basis: "The same without a scale-up fabric. vLLM logs 0.20 to 0.25 GiB in all outside PyTorch on
      RTX 3090s and 4090s (its pull request 14447 and issue 13061)."}
 vision_gib:
-  {value: 0.3, prior: 0.3, min: 0.1, max: 1, fitted: false, calibrated: false,
+  {value: 0.3, min: 0.1, max: 1, origin: hand-tuned, sources: [llm-d-planner],
    basis: "Profiling a vision tower: what Gemma 3 27B and Llama 4 Scout leave unexplained."}
 sampler_bytes_per_logit:
-  {value: 12, prior: 12, min: 8, max: 16, fitted: false, calibrated: false,
+  {value: 12, min: 8, max: 16, origin: measured, sources: [llm-d-planner],
    basis: "Three fp32 copies. Gemma 2's vocabulary costs 1.76 GiB more than Llama's at 1,024
      sequences: 14 bytes with the logit itself."}
 sorting_bytes_per_logit:
-  {value: 36, prior: 36, min: 28, max: 44, fitted: false, calibrated: false,
+  {value: 36, min: 28, max: 44, origin: measured, sources: [vllm-pull-10511, vllm-issue-13882],
    basis: "With sorted values, 64-bit indices and the sort's workspace. vLLM logs peaks of 1.26 GiB for
      Llama 3 8B and 1.42 for Qwen2.5 7B (its pull request 10511 and issue 13882): about 40 bytes a
      logit at its default of 256 sequences, hidden states included."}
 
 # Cold start
 loader_gbs:
-  {value: 1.5, prior: 1.5, min: 0.5, max: 5, fitted: false, calibrated: false,
+  {value: 1.5, min: 0.5, max: 5, origin: measured, sources: [vllm-instanttensor, fastsafetensors],
    basis: "The usual safetensors loader into one GPU; it grows with the root of their number. From fast
      drives: 1.1 GB/s into one H200 and 4.3 into eight (vLLM's page on InstantTensor), and about 1.6
      into one A100 and 2.1 into four L40S (fastsafetensors' README)."}

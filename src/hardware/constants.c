@@ -5,22 +5,36 @@
 
 #define CONSTANTS_FOLDER "constants/"
 
+/* One pass over the fields, as doc_get() is slow to find that a key is absent. */
+static struct constant constant_of(const char *name, const struct doc *entry)
+{
+    struct constant constant = {.name = name, .value = NAN, .prior = NAN, .min = NAN, .max = NAN};
+    for (const struct doc *field = entry->items; field < entry->items + entry->count; field++) {
+        if (text_equal(field->key, "value")) {
+            constant.value = field->number;
+        } else if (text_equal(field->key, "min")) {
+            constant.min = field->number;
+        } else if (text_equal(field->key, "max")) {
+            constant.max = field->number;
+        } else if (text_equal(field->key, "prior")) {
+            constant.prior = field->number;
+        } else if (text_equal(field->key, "origin")) {
+            constant.fitted = text_equal(field->text, "fitted");
+        } else if (text_equal(field->key, "calibrated")) {
+            constant.calibrated = field->number != 0;
+        }
+    }
+    constant.prior = isnan(constant.prior) ? constant.value : constant.prior;
+    return constant;
+}
+
 static void add_area(struct arena *arena, struct constants *constants, const char *area,
                      const struct doc *entries)
 {
     for (size_t i = 0; i < entries->count; i++) {
         const struct doc *entry = &entries->items[i];
-        const double value = doc_number(entry, "value", NAN);
-        *LIST_PUSH(arena, constants) = (struct constant){
-            .name = arena_printf(arena, "%s.%s", area, entry->key),
-            .value = value,
-            .prior = doc_number(entry, "prior", value),
-            .min = doc_number(entry, "min", value),
-            .max = doc_number(entry, "max", value),
-            .fitted = doc_bool(entry, "fitted", false),
-            .calibrated = doc_bool(entry, "calibrated", false),
-            .basis = doc_text(entry, "basis", NULL),
-        };
+        *LIST_PUSH(arena, constants) =
+            constant_of(arena_printf(arena, "%s.%s", area, entry->key), entry);
     }
 }
 

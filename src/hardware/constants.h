@@ -10,9 +10,8 @@ struct constant {
     double prior; /* what independent measurements suggest; a fit is pulled towards it */
     double min;
     double max;
-    bool fitted;       /* false: a fit leaves it alone */
-    bool calibrated;   /* `ridge calibrate` may move it for one cluster */
-    const char *basis; /* the measurement that supports the prior and the bounds */
+    bool fitted;     /* its origin; a fit leaves the measured, assumed and hand-tuned alone */
+    bool calibrated; /* `ridge calibrate` may move it for one cluster */
 };
 
 struct constants LIST_OF(struct constant);

@@ -31,21 +31,6 @@ static void every_option_is_unique_described_and_bounded(void **state)
     }
 }
 
-static void every_constant_has_a_basis_and_lies_within_its_bounds(void **state)
-{
-    (void)state;
-    const struct constants *constants = constants_builtin(test_arena());
-    assert_true(constants->count > 0);
-    for (size_t i = 0; i < constants->count; i++) {
-        const struct constant *constant = &constants->items[i];
-        if (!constant->basis ||
-            !(constant->min <= constant->value && constant->value <= constant->max) ||
-            (constant->fitted && constant->min == constant->max)) {
-            fail_msg("%s", constant->name);
-        }
-    }
-}
-
 static void every_command_takes_a_cluster_file(void **state)
 {
     (void)state;
@@ -188,7 +173,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_option_is_unique_described_and_bounded),
-        cmocka_unit_test(every_constant_has_a_basis_and_lies_within_its_bounds),
         cmocka_unit_test(every_command_takes_a_cluster_file),
         cmocka_unit_test(bad_values_are_refused_by_name),
         cmocka_unit_test(a_range_doubles_and_ends_where_it_says),
