@@ -4,34 +4,6 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static const char *why_no_price(struct arena *arena, const struct tariff *tariff)
-{
-    const struct prices *prices = tariff->prices;
-    if (!tariff->accelerator_id) {
-        return "no accelerator is named";
-    }
-    const struct offers offers =
-        rental_offers(arena, tariff->accelerator_id, (enum rental_term)prices->term);
-    const char *unknown = arena_printf(arena, "no %s rent is known for %s",
-                                       RENTAL_TERM_NAMES[prices->term], tariff->accelerator_id);
-    if (offers.count == 0) {
-        return unknown;
-    }
-    struct text_list others = {0};
-    for (size_t i = 0; i < offers.count; i++) {
-        *LIST_PUSH(arena, &others) = offers.items[i].provider;
-    }
-    return arena_printf(arena, "%s at %s, only at %s", unknown, prices->provider,
-                        text_join(arena, others.items, others.count, " and "));
-}
-
-bool tariff_require_price(struct run *run, const struct tariff *tariff)
-{
-    return !isnan(tariff->usd_per_gpu_hour) ||
-           FAIL_OPTION(run->error, "usd-per-gpu-hour", "%s; give the price that you would pay",
-                       why_no_price(run->arena, tariff));
-}
-
 void bill_report(struct item *parent, const struct tariff *tariff, double gpu_hours,
                  struct spread hours)
 {
@@ -56,7 +28,8 @@ const char *tariff_rent_text(struct arena *arena, const struct tariff *tariff)
 {
     const struct offer *offer = &tariff->offer;
     if (isnan(tariff->usd_per_gpu_hour)) {
-        return arena_printf(arena, "%s; give --usd-per-gpu-hour", why_no_price(arena, tariff));
+        return arena_printf(arena, "%s; give --usd-per-gpu-hour",
+                            tariff_why_no_price(arena, tariff));
     }
     const char *rate = arena_printf(arena, "%s a GPU-hour", number_usd(offer->price.value).text);
     if (!offer->provider) {

@@ -17,7 +17,7 @@ struct spread plan_speed_spread(const struct train_plan *plan)
 bool plan_is_extrapolated(const struct train_plan *plan)
 {
     const struct situation situation = situation_of(plan->job);
-    return uncertainty_is_extrapolated(FIGURE_TRAIN_THROUGHPUT, &situation);
+    return coverage_of(FIGURE_TRAIN_THROUGHPUT, &situation).widening > 1;
 }
 
 struct item *report_layout(struct run *run, struct item *parent, const struct job *job,

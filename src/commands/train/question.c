@@ -110,7 +110,8 @@ struct outcome outcome_of(struct run *run, const struct train_question *question
     struct outcome outcome = {.cluster = cluster,
                               .gpus = gpus,
                               .tariff = tariff_of(run->arena, &question->prices, cluster, gpus)};
-    if ((!isnan(question->budget_usd) && !tariff_require_price(run, &outcome.tariff)) ||
+    if ((!isnan(question->budget_usd) &&
+         !tariff_require_price(run->arena, &outcome.tariff, run->error)) ||
         !train_plan_make(run, &question->inputs, cluster, gpus, wanted_layouts, &outcome.plan)) {
         outcome.refusal = arena_copy(run->arena, run->error->message);
         return outcome;

@@ -1,0 +1,146 @@
+#include "plan/price.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "facility/fabric.h"
+#include "hardware/mig.h"
+
+static bool check_provider(struct arena *arena, struct prices *prices, struct error *error)
+{
+    const struct text_list known = rental_providers(arena);
+    for (size_t i = 0; i < known.count; i++) {
+        if (name_equal(known.items[i], prices->provider)) {
+            prices->provider = text_equal(known.items[i], MARKET_PROVIDER) ? NULL : known.items[i];
+            return true;
+        }
+    }
+    return FAIL_OPTION(error, "provider",
+                       "'%.80s' is unknown%s It takes %s. For another give "
+                       "--usd-per-gpu-hour",
+                       prices->provider,
+                       name_guess(arena, prices->provider, known.items, known.count),
+                       text_join(arena, known.items, known.count, " or "));
+}
+
+static void lay_over(double stated, struct cited *figure)
+{
+    if (!isnan(stated)) {
+        *figure = (struct cited){.value = stated};
+    }
+}
+
+bool prices_resolve(struct arena *arena, const struct catalog *catalog,
+                    const struct price_spec *spec, struct prices *out, struct error *error)
+{
+    *out = (struct prices){.catalog = catalog,
+                           .usd_per_gpu_hour = spec->usd_per_gpu_hour,
+                           .power_per_gpu_w = spec->power_per_gpu_w,
+                           .pue = number_or(spec->pue, economic_ratio("pue")),
+                           .provider = spec->provider,
+                           .term = spec->term};
+    if (!region_require(arena, spec->region, &out->region, error)) {
+        return FAIL_BLAME(error, "region");
+    }
+    lay_over(spec->usd_per_mwh, &out->region.usd_per_mwh);
+    lay_over(spec->carbon_g_per_kwh, &out->region.carbon_g_per_kwh);
+    return !out->provider || check_provider(arena, out, error);
+}
+
+static struct offer listed_offer(struct arena *arena, const struct prices *prices, const char *id)
+{
+    const enum rental_term term = (enum rental_term)prices->term;
+    if (!prices->provider) {
+        return rental_market(arena, id, term);
+    }
+    const struct offers offers = rental_offers(arena, id, term);
+    for (size_t i = 0; i < offers.count; i++) {
+        if (text_equal(offers.items[i].provider, prices->provider)) {
+            return offers.items[i];
+        }
+    }
+    return (struct offer){.price.value = NAN, .low = NAN, .high = NAN};
+}
+
+/* A MIG slice pays for its part of a GPU that is full of such slices. */
+static int slices_per_gpu(struct arena *arena, const struct catalog *catalog,
+                          const struct accelerator *accelerator)
+{
+    if (!accelerator->mig_profile) {
+        return 1;
+    }
+    const struct mig_profiles profiles =
+        mig_profiles_of(arena, catalog_find(catalog, PART_ACCELERATOR, accelerator->id));
+    for (size_t i = 0; i < profiles.count; i++) {
+        if (name_equal(profiles.items[i].name, accelerator->mig_profile)) {
+            return profiles.items[i].per_gpu;
+        }
+    }
+    return 1;
+}
+
+struct tariff tariff_of(struct arena *arena, const struct prices *prices,
+                        const struct cluster *cluster, int gpus)
+{
+    struct tariff tariff = {.prices = prices,
+                            .offer = {.price.value = NAN, .low = NAN, .high = NAN},
+                            .power = {.node_rated_w = NAN, .node_mean_w = NAN}};
+    if (cluster) {
+        const int slices = slices_per_gpu(arena, prices->catalog, &cluster->accelerator);
+        tariff.accelerator_id = cluster->accelerator.id;
+        tariff.offer = listed_offer(arena, prices, tariff.accelerator_id);
+        tariff.offer.price.value /= slices;
+        tariff.offer.low /= slices;
+        tariff.offer.high /= slices;
+        tariff.power = node_power(cluster);
+        tariff.power.network_w =
+            slices > 1 ? 0 : fabric_watts_per_gpu(prices->catalog, cluster, gpus);
+    }
+    if (!isnan(prices->usd_per_gpu_hour)) {
+        tariff.offer =
+            (struct offer){.price.value = prices->usd_per_gpu_hour, .low = NAN, .high = NAN};
+    }
+    if (!isnan(prices->power_per_gpu_w)) {
+        tariff.power = (struct gpu_power){.node_rated_w = prices->power_per_gpu_w,
+                                          .node_mean_w = prices->power_per_gpu_w};
+    }
+    tariff.power.pue = prices->pue;
+    tariff.usd_per_gpu_hour = tariff.offer.price.value;
+    return tariff;
+}
+
+struct bill bill_of(const struct tariff *tariff, double gpu_hours)
+{
+    const double mwh = energy_mwh(&tariff->power, gpu_hours);
+    return (struct bill){.usd = tariff->usd_per_gpu_hour * gpu_hours,
+                         .energy_mwh = mwh,
+                         .co2_tonnes =
+                             co2_tonnes(mwh, tariff->prices->region.carbon_g_per_kwh.value)};
+}
+
+const char *tariff_why_no_price(struct arena *arena, const struct tariff *tariff)
+{
+    const struct prices *prices = tariff->prices;
+    if (!tariff->accelerator_id) {
+        return "no accelerator is named";
+    }
+    const struct offers offers =
+        rental_offers(arena, tariff->accelerator_id, (enum rental_term)prices->term);
+    const char *unknown = arena_printf(arena, "no %s rent is known for %s",
+                                       RENTAL_TERM_NAMES[prices->term], tariff->accelerator_id);
+    if (offers.count == 0) {
+        return unknown;
+    }
+    struct text_list others = {0};
+    for (size_t i = 0; i < offers.count; i++) {
+        *LIST_PUSH(arena, &others) = offers.items[i].provider;
+    }
+    return arena_printf(arena, "%s at %s, only at %s", unknown, prices->provider,
+                        text_join(arena, others.items, others.count, " and "));
+}
+
+bool tariff_require_price(struct arena *arena, const struct tariff *tariff, struct error *error)
+{
+    return !isnan(tariff->usd_per_gpu_hour) ||
+           FAIL_OPTION(error, "usd-per-gpu-hour", "%s; give the price that you would pay",
+                       tariff_why_no_price(arena, tariff));
+}

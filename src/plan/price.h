@@ -1,0 +1,69 @@
+/* GPU-hours as money, energy and carbon. */
+#ifndef RIDGE_PLAN_PRICE_H
+#define RIDGE_PLAN_PRICE_H
+
+#include "facility/power.h"
+#include "facility/rental.h"
+
+struct catalog;
+
+#define DEFAULT_REGION "usa"
+
+/* What the user states. A number is NAN unless stated. */
+struct price_spec {
+    double usd_per_gpu_hour;
+    const char *provider; /* NULL for the market's median */
+    int term;             /* an enum rental_term */
+    const char *region;
+    double power_per_gpu_w;
+    double pue;
+    double usd_per_mwh;
+    double carbon_g_per_kwh;
+};
+
+#define MARKET_PRICES                                                                              \
+    ((struct price_spec){NAN, NULL, TERM_ON_DEMAND, DEFAULT_REGION, NAN, NAN, NAN, NAN})
+
+/* What is stated, over the region's figures. */
+struct prices {
+    const struct catalog *catalog;
+    double usd_per_gpu_hour; /* NAN unless stated, like the next */
+    double power_per_gpu_w;
+    double pue;
+    const char *provider; /* NULL for the market's median */
+    int term;             /* an enum rental_term */
+    struct region region; /* a figure that the user stated has no source */
+};
+
+/* What one GPU-hour of one cluster takes. Whatever is not known is NAN. */
+struct tariff {
+    const struct prices *prices;
+    const char *accelerator_id; /* NULL without a cluster */
+    double usd_per_gpu_hour;
+    struct offer offer; /* where that came from; its provider is NULL if it was stated */
+    struct gpu_power power;
+};
+
+struct bill {
+    double usd; /* rent, which includes the electricity */
+    double energy_mwh;
+    double co2_tonnes;
+};
+
+/* Fails on an unknown region or provider. */
+bool prices_resolve(struct arena *arena, const struct catalog *catalog,
+                    const struct price_spec *spec, struct prices *out, struct error *error);
+
+/* Takes microseconds. `cluster` may be NULL, which leaves only what is stated. */
+struct tariff tariff_of(struct arena *arena, const struct prices *prices,
+                        const struct cluster *cluster, int gpus);
+
+struct bill bill_of(const struct tariff *tariff, double gpu_hours);
+
+/* For a tariff with no price: a clause that says why. */
+const char *tariff_why_no_price(struct arena *arena, const struct tariff *tariff);
+
+/* For a question that needs money, such as a budget. Fails, naming the flag to give. */
+bool tariff_require_price(struct arena *arena, const struct tariff *tariff, struct error *error);
+
+#endif
