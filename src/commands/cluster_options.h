@@ -4,6 +4,7 @@
 
 #include "commands/command.h"
 #include "hardware/cluster_file.h"
+#include "hardware/require.h"
 
 struct catalog;
 
@@ -11,12 +12,11 @@ extern const struct option_group CLUSTER_OPTIONS;
 
 /* What the flags say, over the cluster file, over the catalog's usual node. */
 struct hardware_choice {
-    const struct catalog *catalog; /* with the user's parts */
-    struct cluster_list
-        LIST_OF(struct cluster) clusters; /* one for each accelerator; may be none */
-    bool is_whole_catalog;                /* --accelerator all */
-    struct number_list gpus;              /* may be empty */
-    const struct cluster_file *file;      /* NULL without --cluster */
+    const struct catalog *catalog;   /* with the user's parts */
+    struct cluster_list clusters;    /* one for each accelerator; may be none */
+    bool is_whole_catalog;           /* --accelerator all */
+    struct number_list gpus;         /* may be empty */
+    const struct cluster_file *file; /* NULL without --cluster */
     struct cluster_file stated; /* the file, if any, with the flags laid over it; no defaults */
 };
 
@@ -33,13 +33,6 @@ bool hardware_resolve(struct run *run, const struct catalog *catalog,
 /* One more accelerator, under the same flags and cluster file. */
 bool hardware_choose(struct run *run, const struct hardware_choice *choice, const char *name,
                      struct cluster *out);
-
-/* Fails, naming the flags to give, if `gpus` need a link whose rate is not published. */
-bool hardware_require_links(struct run *run, const struct cluster *cluster, int gpus);
-
-/* Fails, naming --catalog or `option`, if the accelerator has no published peak in this format. */
-bool hardware_require_format(struct run *run, const struct cluster *cluster, enum dtype dtype,
-                             const char *option);
 
 /* "1,024 x h100-sxm", or "1 x h100-sxm MIG 3g.40gb". */
 const char *hardware_size_name(struct arena *arena, const struct cluster *cluster, int gpus);

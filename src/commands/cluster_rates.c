@@ -56,7 +56,7 @@ static bool complete_rate(struct run *run, const char *path, const struct cluste
     if (cluster->accelerator.mig_profile) {
         return true;
     }
-    if (!hardware_require_links(run, cluster, rate->gpus)) {
+    if (!hardware_require_links(cluster, rate->gpus, run->error)) {
         return false;
     }
     rate->expected_busbw_gbs = expected_busbw_gbs(run, *cluster, (enum collective_op)op, rate);

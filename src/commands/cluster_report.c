@@ -1,66 +1,9 @@
-/* What commands ask of a chosen cluster, and how they show it. Declared in cluster_options.h. */
+/* How commands show a chosen cluster. Declared in cluster_options.h. */
 #include "commands/cluster_options.h"
 
 #include "base/buffer.h"
 #include "base/number.h"
 #include "base/text.h"
-
-static bool has_network(const struct cluster *cluster)
-{
-    return cluster->network.nics > 0 && cluster->network.nic_bytes_per_s > 0;
-}
-
-bool hardware_require_links(struct run *run, const struct cluster *cluster, int gpus)
-{
-    const struct accelerator *accelerator = &cluster->accelerator;
-    const struct scaleup *scaleup = &accelerator->scaleup;
-    if (gpus <= 1) {
-        return true;
-    }
-    if (accelerator->mig_profile) {
-        return FAIL_OPTION(run->error, "mig",
-                           "slices have no links to each other, so %d cannot share one job; use "
-                           "one slice for each replica, or whole GPUs",
-                           gpus);
-    }
-    if (scaleup->domain_size > 1 && scaleup->bytes_per_s == 0) {
-        return FAIL_OPTION(
-            run->error, "catalog",
-            "the rate between two %s is not published; give its %s in a catalog file",
-            accelerator->id, scaleup->kind == SCALEUP_PCIE ? "host_link_gbs" : "scaleup_gbs");
-    }
-    if (gpus > scaleup->domain_size && !has_network(cluster)) {
-        return FAIL_OPTION(run->error, cluster->network.nics > 0 ? "nic-gbps" : "nics",
-                           "%d of %s need a network, and none is published for it; give --fabric, "
-                           "--nics and --nic-gbps",
-                           gpus, accelerator->id);
-    }
-    return true;
-}
-
-bool hardware_require_format(struct run *run, const struct cluster *cluster, enum dtype dtype,
-                             const char *option)
-{
-    const struct accelerator *accelerator = &cluster->accelerator;
-    if (accelerator->peak_flops[dtype] > 0) {
-        return true;
-    }
-    struct text_list formats = {0};
-    for (int other = 0; other < DTYPE_COUNT; other++) {
-        if (accelerator->peak_flops[other] > 0) {
-            *LIST_PUSH(run->arena, &formats) = DTYPE_NAMES[other];
-        }
-    }
-    if (formats.count == 0) {
-        return FAIL_OPTION(run->error, "catalog",
-                           "the dense peak of %s is not published; give one, such as "
-                           "peak_bf16_tflops, in a catalog file",
-                           accelerator->id);
-    }
-    return FAIL_OPTION(run->error, option, "%s has no published %s rate; it computes in %s",
-                       accelerator->id, DTYPE_NAMES[dtype],
-                       text_join(run->arena, formats.items, formats.count, " and "));
-}
 
 static double published(double figure)
 {
@@ -121,7 +64,7 @@ static void report_figures(struct item *object, const struct cluster *cluster)
     report_integer(object, "scaleup_domain", NULL, accelerator->scaleup.domain_size);
     report_number(object, "scaleup_gbs", NULL, published(accelerator->scaleup.bytes_per_s / GIGA));
     report_text(object, "fabric", NULL,
-                has_network(cluster) ? FABRIC_NAMES[network->fabric] : NULL);
+                cluster_has_network(cluster) ? FABRIC_NAMES[network->fabric] : NULL);
     report_integer(object, "nics", NULL, published(network->nics));
     report_number(object, "nic_gbps", NULL, published(gbps_of(network->nic_bytes_per_s)));
     report_bool(object, "network_assumed", NULL, network->is_assumed);
@@ -162,7 +105,7 @@ void hardware_report(struct run *run, struct item *parent, const struct cluster 
 {
     const struct accelerator *accelerator = &cluster->accelerator;
     const bool are_linked = gpus != 1 && !accelerator->mig_profile;
-    const bool uses_network = are_linked && has_network(cluster) &&
+    const bool uses_network = are_linked && cluster_has_network(cluster) &&
                               (gpus <= 0 || gpus > accelerator->scaleup.domain_size);
     struct buffer line = {.arena = run->arena};
     if (gpus > 0) {

@@ -2,6 +2,7 @@
 #ifndef RIDGE_HARDWARE_CLUSTER_H
 #define RIDGE_HARDWARE_CLUSTER_H
 
+#include "base/arena.h"
 #include "hardware/accelerator.h"
 
 enum fabric { FABRIC_IB, FABRIC_ROCE, FABRIC_EFA, FABRIC_SLINGSHOT, FABRIC_OMNIPATH, FABRIC_TCP };
@@ -40,6 +41,13 @@ struct cluster {
     struct health health;
     int software_year;
 };
+
+struct cluster_list LIST_OF(struct cluster);
+
+static inline bool cluster_has_network(const struct cluster *cluster)
+{
+    return cluster->network.nics > 0 && cluster->network.nic_bytes_per_s > 0;
+}
 
 enum { NEWEST_SOFTWARE_YEAR = 2026, MAX_GPUS = 1 << 22 };
 

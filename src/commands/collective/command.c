@@ -83,7 +83,7 @@ static bool add_cluster(struct run *run, const struct collective_flags *flags,
 
     for (size_t i = 0; i < counts.count; i++) {
         const int gpus = (int)counts.items[i];
-        if (hardware_require_links(run, cluster, gpus)) {
+        if (hardware_require_links(cluster, gpus, run->error)) {
             if (!add_sizes(run, flags, asked, gpus, cases)) {
                 return false;
             }

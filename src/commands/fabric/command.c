@@ -104,7 +104,7 @@ static bool make_request(struct run *run, const struct question *question,
         question->hardware.clusters.count * question->hardware.gpus.count == 1;
     if ((request->topology != TOPOLOGY_FAT_TREE && must_be_torus && !refuse_tree_flags(run)) ||
         (flags->switch_name && !apply_switch(run, question, request)) ||
-        !hardware_require_links(run, cluster, gpus)) {
+        !hardware_require_links(cluster, gpus, run->error)) {
         return false;
     }
     const char *option = NULL;

@@ -275,7 +275,8 @@ bool hw_roofline(struct run *run, const struct hw_request *request)
                         subject->part->id);
         }
         const enum dtype dtype = hw_format_for(&subject->cluster.accelerator, matmul.dtype);
-        if (!hardware_require_format(run, &subject->cluster, dtype, "precision")) {
+        if (!hardware_require_format(run->arena, &subject->cluster, dtype, "precision",
+                                     run->error)) {
             return false;
         }
         timings[i] = time_matmul(run, &subject->cluster, matmul);

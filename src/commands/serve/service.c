@@ -33,16 +33,14 @@ struct serve_search service_search_with(struct run *run, const struct service *s
     return search;
 }
 
-static int most_linked_gpus(struct run *run, const struct cluster *cluster)
+static int most_linked_gpus(const struct cluster *cluster)
 {
     struct error ignored;
-    struct run trial = *run;
     const int domain = max_int(cluster->accelerator.scaleup.domain_size, 1);
-    trial.error = &ignored;
-    if (hardware_require_links(&trial, cluster, MAX_GPUS)) {
+    if (hardware_require_links(cluster, MAX_GPUS, &ignored)) {
         return MAX_GPUS;
     }
-    return hardware_require_links(&trial, cluster, domain) ? domain : 1;
+    return hardware_require_links(cluster, domain, &ignored) ? domain : 1;
 }
 
 static int least_gpus(struct serve_layout fixed)
@@ -67,8 +65,8 @@ static bool check_request(struct run *run, const struct serve_search *search)
         }
         linked_gpus = int_or(search->gpus, min_int(linked_gpus + prefill_gpus, MAX_GPUS));
     }
-    return hardware_require_format(run, cluster, widest, "weights") &&
-           hardware_require_links(run, cluster, linked_gpus);
+    return hardware_require_format(run->arena, cluster, widest, "weights", run->error) &&
+           hardware_require_links(cluster, linked_gpus, run->error);
 }
 
 /* Everything that follows from the deployment, once that is settled. */
@@ -104,7 +102,7 @@ bool service_plan(struct run *run, const struct serve_question *question,
                 .prefill_gpus = question->prefill_gpus,
                 .decode = question->decode,
                 .prefill = question->prefill,
-                .most_linked_gpus = most_linked_gpus(run, cluster),
+                .most_linked_gpus = most_linked_gpus(cluster),
             },
         .is_bound = cluster->accelerator.kind == ENGINE_SRAM,
     };

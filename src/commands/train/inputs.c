@@ -219,9 +219,11 @@ static bool check_hardware(struct run *run, const struct job *job)
                            "no host link rate is published for %s; give one with --catalog",
                            part->id);
     }
-    return hardware_require_format(run, cluster, job->software.precision, "precision") &&
-           hardware_require_format(run, cluster, job->software.wide_precision, "precision") &&
-           hardware_require_links(run, cluster, job->gpus);
+    return hardware_require_format(run->arena, cluster, job->software.precision, "precision",
+                                   run->error) &&
+           hardware_require_format(run->arena, cluster, job->software.wide_precision, "precision",
+                                   run->error) &&
+           hardware_require_links(cluster, job->gpus, run->error);
 }
 
 bool train_plan_make(struct run *run, const struct train_inputs *inputs,
