@@ -79,7 +79,7 @@ routing_launches:
   {value: 74.06, prior: 50, min: 10, max: 120, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "Operations in each pass to score, count, sort and send tokens, and launch experts. An assumption"}
-routing_yearly_gain:
+routing_fusion_gain:
   {value: 1.157, prior: 1.3, min: 1, max: 2.5, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "NVIDIA's unchanged MoE recipes gained 3% to 75% within a year, from fusion and graphs"}

@@ -1,7 +1,6 @@
 #include "perf/links.h"
 
-/* NCCL 2.17 brought NVLS in February 2023, and 2.23 PAT in September 2024. */
-enum { FIRST_NVLS_YEAR = 2023, FIRST_PAT_YEAR = 2025 };
+#include "stack/nccl.h"
 
 #define FIELD(type, prefix, name)                                                                  \
     {                                                                                              \
@@ -282,16 +281,17 @@ static void apply_calibration(struct links *links)
     links->fabric.efficiency *= links->library.network_rate_factor;
 }
 
-/* What the library of that year can do on this accelerator. */
+/* What the library can do on this accelerator. */
 static void set_abilities(struct links *links, const struct cluster *cluster)
 {
     const struct accelerator *accelerator = &cluster->accelerator;
+    const struct nccl_features nccl = nccl_resolve(cluster);
 
     links->runs_nccl = accelerator->kind == ENGINE_GPU;
     links->has_nvlink = has_nvlink(accelerator);
-    links->has_nvls = accelerator->scaleup.switch_reduces && links->local.switch_efficiency > 0 &&
-                      cluster->software_year >= FIRST_NVLS_YEAR;
-    links->has_pat = links->runs_nccl && cluster->software_year >= FIRST_PAT_YEAR;
+    links->has_nvls =
+        accelerator->scaleup.switch_reduces && links->local.switch_efficiency > 0 && nccl.has_nvls;
+    links->has_pat = links->runs_nccl && nccl.has_pat;
     links->tree_nic_bytes_per_s =
         is_before_hopper(accelerator) ? links->library.early_tree_nic_gbs * GIGA : INFINITY;
 }

@@ -185,7 +185,7 @@ static struct exchange expert_exchange(const struct slice *slice, const struct b
     }
     double pass_exposed_s = 2 * dispatch_s(slice, &block->kind->mlp);
     /* One micro-batch's exchange runs beside another's kernels: wholly, in code written for it. */
-    const bool is_bespoke = job->software.framework == FRAMEWORK_GENERIC &&
+    const bool is_bespoke = job->software.hides_expert_traffic &&
                             job->software.has_token_dispatcher &&
                             job->software.overlap != OVERLAP_OFF;
     if (is_bespoke || job->software.overlap == OVERLAP_ALL) {

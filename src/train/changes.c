@@ -95,8 +95,6 @@ static void try_software(struct adviser *adviser)
 {
     const struct job *job = adviser->job;
     const struct software *software = &job->software;
-    const bool is_pytorch =
-        software->framework == FRAMEWORK_FSDP || software->framework == FRAMEWORK_TORCHTITAN;
     struct recipe recipe = job->recipe;
     if (software->attention != ATTENTION_FLASH) {
         recipe.software.attention = ATTENTION_FLASH;
@@ -107,7 +105,7 @@ static void try_software(struct adviser *adviser)
         recipe.software.overlap = OVERLAP_ALL;
         try_recipe(adviser, recipe, "--overlap all", "");
     }
-    if (is_pytorch && !software->compile) {
+    if (software->offers_compile && !software->compile) {
         recipe = job->recipe;
         recipe.software.compile = true;
         try_recipe(adviser, recipe, "--compile on", "");
@@ -169,7 +167,7 @@ static void try_for_speed(struct adviser *adviser)
     const double *peaks = job->cluster.accelerator.peak_flops;
     struct recipe recipe = job->recipe;
     if (peaks[DTYPE_FP8] > peaks[job->software.precision] && job->recipe.method != METHOD_QLORA &&
-        !job_uses_adapter_trainer(job)) {
+        !job->software.uses_adapter_trainer) {
         recipe.software.precision = DTYPE_FP8;
         try_recipe(adviser, recipe, "--precision fp8", "changes the numerics");
     }

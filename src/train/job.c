@@ -32,7 +32,7 @@ static const struct constant_field FIELDS[] = {
     FIELD(fused_adapter_traffic),
     FIELD(unpack_traffic),
     FIELD(routing_launches),
-    FIELD(routing_yearly_gain),
+    FIELD(routing_fusion_gain),
     FIELD(looped_expert_launches),
     FIELD(launch_us),
     FIELD(collective_launches),
@@ -98,41 +98,35 @@ static void list_blocks(struct arena *arena, struct job *job)
     job->block_of_layer = block_of_layer;
 }
 
-static enum framework usual_framework(const struct recipe *recipe, const struct accelerator *part)
+static void choose_software(struct arena *arena, struct job *job)
 {
-    if (part->vendor == VENDOR_GOOGLE) {
-        return FRAMEWORK_JAX;
-    }
-    /* Megatron has neither 4-bit weights nor ZeRO-Offload; people use these instead. */
-    if (recipe->method != METHOD_FULL) {
-        return FRAMEWORK_FSDP;
-    }
-    if (recipe->offload != OFFLOAD_NONE) {
-        return FRAMEWORK_DEEPSPEED;
-    }
-    return part->kind == ENGINE_GPU ? FRAMEWORK_MEGATRON : FRAMEWORK_GENERIC;
+    struct scope scope;
+    scope_init(&scope, &job->cluster);
+    scope_add(&scope, "method", METHOD_NAMES, job->recipe.method);
+    scope_add(&scope, "optimizer", OPTIMIZER_NAMES, job->recipe.optimizer);
+    scope_add(&scope, "offload", OFFLOAD_NAMES, job->recipe.offload);
+    job->software = software_resolve(&job->recipe.software, &job->cluster, &scope);
+    job->preset_mistake = scope_mistake(arena, &scope);
 }
 
 const struct job *job_new(struct arena *arena, const struct model *model,
                           const struct cluster *cluster, int gpus, const struct recipe *recipe,
                           const struct constants *constants)
 {
-    struct software_choice choice = recipe->software;
-    choice.framework = int_or(choice.framework, usual_framework(recipe, &cluster->accelerator));
     struct job *job = ARENA_NEW(arena, struct job);
     *job = (struct job){
         .model = model,
         .cluster = *cluster,
         .gpus = gpus,
         .recipe = *recipe,
-        .software = software_resolve(&choice, cluster),
     };
+    list_blocks(arena, job);
+    choose_software(arena, job);
     job->links = links_new(arena, &job->cluster, constants);
     constants_fill(constants, FIELDS, &job->constants);
     /* The slowest of n normal draws lies about sqrt(2 ln n) deviations above their mean. */
     job->jitter_share = job->constants.jitter * sqrt(2 * log(gpus));
     job->device = step_device(job, constants);
-    list_blocks(arena, job);
     return job;
 }
 

@@ -5,7 +5,7 @@
 #include "model/model.h"
 #include "perf/collective.h"
 #include "perf/kernel.h"
-#include "train/software.h"
+#include "stack/software.h"
 
 enum method { METHOD_FULL, METHOD_LORA, METHOD_QLORA };
 enum optimizer { OPTIMIZER_ADAM, OPTIMIZER_ADAM_8BIT, OPTIMIZER_SGD, OPTIMIZER_MUON };
@@ -52,7 +52,7 @@ struct train_constants {
     double fused_adapter_traffic;
     double unpack_traffic;
     double routing_launches;
-    double routing_yearly_gain;
+    double routing_fusion_gain;
     double looped_expert_launches;
     double launch_us;
     double collective_launches;
@@ -96,6 +96,7 @@ struct job {
     int gpus;
     struct recipe recipe;
     struct software software;
+    const char *preset_mistake; /* NULL, unless a file of catalog/stacks/ is wrong */
     struct train_constants constants;
     struct device device;
     const struct links *links;
@@ -120,14 +121,6 @@ double job_optimizer_bytes(const struct job *job);
 double job_flops_per_token(const struct job *job);
 /* Model FLOPs utilisation, against the dense peak of the job's precision. */
 double job_mfu(const struct job *job, double step_s);
-
-/* Hugging Face's, which has neither FP8 nor selective recomputation. */
-static inline bool job_uses_adapter_trainer(const struct job *job)
-{
-    const enum framework framework = job->software.framework;
-    return job->recipe.method != METHOD_FULL &&
-           (framework == FRAMEWORK_FSDP || framework == FRAMEWORK_DEEPSPEED);
-}
 
 static inline double job_tokens_per_step(const struct job *job)
 {

@@ -233,7 +233,6 @@ static void add_mlp(struct tally *tally, double rows, struct matrix widening, do
 
 static void add_experts(struct tally *tally, const struct mlp *mlp)
 {
-    enum { REFERENCE_YEAR = 2025, YEARS_OF_EVIDENCE = 1 };
     const struct job *job = tally->job;
     const struct layout *layout = tally->slice->layout;
     const double experts = (double)mlp->experts / layout->ep;
@@ -243,9 +242,8 @@ static void add_experts(struct tally *tally, const struct mlp *mlp)
     add_mlp(tally, routed_tokens / experts, widening, experts);
 
     /* Tokens are sorted by expert and sorted back: each a read and a write of every copy. */
-    const double years =
-        clamp(job->software.year - REFERENCE_YEAR, -YEARS_OF_EVIDENCE, YEARS_OF_EVIDENCE);
-    const double cost = pow(job->constants.routing_yearly_gain, -years);
+    const double cost = pow(job->constants.routing_fusion_gain,
+                            ROUTING_PARTLY_FUSED - (int)job->software.moe_routing);
     const double bytes =
         4 * routed_tokens * mlp->expert_inputs * ACTIVATION_BYTES * job->constants.fused_traffic;
     struct block_kernels *kernels = &tally->kernels;

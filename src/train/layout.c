@@ -98,6 +98,9 @@ static bool check_sharding(const struct job *job, const struct layout *fixed, st
 
 bool layout_check(const struct job *job, const struct layout *fixed, struct error *error)
 {
+    if (job->preset_mistake) {
+        return FAIL(error, "%s", job->preset_mistake);
+    }
     return check_degrees(job, fixed, error) && check_model(job, fixed, error) &&
            check_sharding(job, fixed, error);
 }

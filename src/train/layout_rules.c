@@ -97,7 +97,7 @@ const char *layout_unsupported(const struct job *job, const struct layout *layou
     if (job->recipe.method == METHOD_QLORA && (layout->tp > 1 || layout->ep > 1)) {
         return "4-bit weights cannot be split by tensor or expert parallelism";
     }
-    if (layout->recompute == RECOMPUTE_SELECTIVE && job_uses_adapter_trainer(job)) {
+    if (layout->recompute == RECOMPUTE_SELECTIVE && job->software.uses_adapter_trainer) {
         return "the trainers for adapters recompute whole layers or nothing";
     }
     return layout_framework_lacks(job, layout);

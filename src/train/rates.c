@@ -9,8 +9,8 @@ static double stack_gain(const struct job *job)
         return constants->matmul_gain_trainium;
     }
     if (part->vendor == VENDOR_AMD) {
-        const bool is_stock = job->software.attention_tuning == TUNING_PORTABLE;
-        return constants->matmul_gain_amd * (is_stock ? constants->stock_rocm_share : 1);
+        return constants->matmul_gain_amd *
+               (job->software.has_stock_rocm ? constants->stock_rocm_share : 1);
     }
     if (part->kind == ENGINE_SYSTOLIC && part->vendor != VENDOR_INTEL) {
         return constants->matmul_gain_systolic;
@@ -35,7 +35,6 @@ static double power_gain(const struct job *job, const struct constants *constant
 
 static double attention_gain(const struct job *job)
 {
-    enum { SECOND_FLASH_YEAR = 2024 };
     const struct train_constants *constants = &job->constants;
     double gain = 1;
     if (job->software.attention_tuning == TUNING_PORTABLE) {
@@ -43,9 +42,7 @@ static double attention_gain(const struct job *job)
     } else if (job->software.attention_tuning == TUNING_FIRST_YEAR) {
         gain = sqrt(constants->portable_attention_share); /* half way to the mature kernel */
     }
-    const bool is_early =
-        job->cluster.accelerator.kind == ENGINE_GPU && job->software.year < SECOND_FLASH_YEAR;
-    return is_early ? gain * constants->early_flash_share : gain;
+    return job->software.has_early_flash ? gain * constants->early_flash_share : gain;
 }
 
 /* An array reads its operands again for each block, which tells where FLOPs outgrow bandwidth. */

@@ -1,6 +1,6 @@
 #include "train/sharding.h"
 
-/* A gradient bucket. Megatron alone grows its own, to a million parameters for each rank. */
+/* A gradient bucket. One that grows reaches a million parameters for each rank. */
 #define BUCKET_PARAMETERS 40e6
 #define BUCKET_PARAMETERS_PER_RANK 1e6
 
@@ -57,8 +57,8 @@ static double message_parameters(const struct software *software, int zero, int 
     if (zero == ZERO_WEIGHTS || (software->casts_from_master && zero > 0)) {
         return max_of(layer_parameters, 1);
     }
-    const bool grows = software->framework == FRAMEWORK_MEGATRON;
-    return max_of(BUCKET_PARAMETERS, grows * BUCKET_PARAMETERS_PER_RANK * replicas);
+    return max_of(BUCKET_PARAMETERS,
+                  software->grows_buckets * BUCKET_PARAMETERS_PER_RANK * replicas);
 }
 
 static void set_transfers(const struct job *job, const struct layout *layout, struct group replicas,
@@ -92,9 +92,8 @@ struct sharding sharding_of(const struct job *job, const struct layout *layout,
         .shard_group = layout->shard_group,
         .reduces_each_micro_batch = is_alone && layout->zero >= ZERO_GRADIENTS,
         .is_transient = is_alone && layout->zero == ZERO_WEIGHTS,
-        .gathered_bytes = is_narrow && job->software.framework != FRAMEWORK_JAX
-                              ? dtype_bytes(DTYPE_FP8)
-                              : ACTIVATION_BYTES,
+        .gathered_bytes = is_narrow && job->software.gathers_narrow_weights ? dtype_bytes(DTYPE_FP8)
+                                                                            : ACTIVATION_BYTES,
     };
     if (sharding.is_transient) {
         sharding.gathers_each_micro_batch = 2;

@@ -71,9 +71,7 @@ static void mfu_is_for_each_gpu_and_against_the_dense_peak(void **state)
     (void)state;
     const struct model model = test_model("--model llama-2-70b");
     const struct cluster cluster = test_cluster("--accelerator a100");
-    const struct recipe recipe = {.seq_len = 2048,
-                                  .global_batch = 16,
-                                  .software = {UNSET, UNSET, UNSET, UNSET, UNSET, UNSET}};
+    const struct recipe recipe = {.seq_len = 2048, .global_batch = 16, .software = SOFTWARE_OPEN};
     assert_near(job_mfu(job_new(test_arena(), &model, &cluster, 16, &recipe,
                                 constants_builtin(test_arena())),
                         97.2),

@@ -107,8 +107,9 @@ static double wanted_batch(const struct recipe *recipe)
 /* Whether a replica may span several GPUs. Adapters are not expected to, unless stated. */
 static bool splits_model(const struct recipe *recipe)
 {
-    return recipe->software.framework == UNSET ? recipe->method == METHOD_FULL
-                                               : recipe->software.framework != FRAMEWORK_FSDP;
+    return recipe->software.framework == UNSET
+               ? recipe->method == METHOD_FULL
+               : framework_splits_models(recipe->software.framework);
 }
 
 /*
@@ -180,7 +181,7 @@ bool train_inputs_read(struct run *run, const struct number_list *gpus, struct t
     if (!model_from_options(run, model)) {
         return false;
     }
-    *out = (struct train_inputs){.model = model};
+    *out = (struct train_inputs){.model = model, .recipe.software = SOFTWARE_OPEN};
     struct recipe *recipe = &out->recipe;
     run_options(run, &TRAINING_OPTIONS, recipe);
     run_options(run, &TUNING_OPTIONS, recipe);

@@ -1,0 +1,56 @@
+# What holds for a training framework unless its own file says otherwise. See docs/stacks.md.
+# A year is the one from which the usual recipes did a thing, and not that of its first release.
+
+default:
+  vendor == google: jax
+  # Megatron has neither 4-bit weights nor ZeRO-Offload; people use these instead.
+  method != full: fsdp
+  offload != none: deepspeed
+  hardware == gpu: megatron
+  else: generic
+
+features:
+  runs_as_one_program: {hardware == systolic: on, else: off}
+  offers_compile: off
+  compile: {runs_as_one_program: on, else: off}
+  uses_adapter_trainer: off
+
+  kernels: vendor
+  attention:
+    year < 2023 or vendor == nvidia and compute_capability < 80: standard
+    else: flash
+  # FlashAttention-2 leaves the newer matrix instructions of Hopper and of AMD's parts unused.
+  # On Blackwell, PyTorch itself turns to cuDNN.
+  attention_tuning: {vendor == amd or compute_capability == 90: portable, else: mature}
+  has_early_flash: {year < 2024 and hardware == gpu: on, else: off}
+  has_stock_rocm: {vendor == amd and attention_tuning == portable: on, else: off}
+  has_kernel_library: {runs_as_one_program: on, else: off}
+  fuses_elementwise: {compile: on, else: off}
+  fuses_gate: {compile: on, else: off}
+  fuses_accumulation: {runs_as_one_program: on, else: off}
+  loss: {year >= 2025 and compile: fused, else: torch}
+  moe_routing: {year >= 2026: fused, year == 2025: partly-fused, else: unfused}
+  loops_over_experts: off
+
+  casts_from_master: off
+  keeps_narrow_weights: off
+  gathers_narrow_weights: on
+  # With loss scaling, fp16 has digits enough to sum gradients. bf16 has not.
+  grad_dtype: {precision == fp16 and not casts_from_master: bf16, else: fp32}
+  reduce_dtype: {grad_dtype == bf16: bf16, else: fp32}
+  may_sum_narrow: off
+
+  overlap: {runs_as_one_program: dp, else: off}
+  works_in_buckets: off
+  grows_buckets: off
+  exchanges_heads: off
+  # DeepEP and its kin forward tokens over a node's own fast links, which cards on PCIe lack.
+  has_token_dispatcher:
+    year < 2025 or scaleup == none or scaleup == pcie or runs_as_one_program: off
+    else: on
+  hides_expert_traffic: off
+
+  recompute_stops_early: {runs_as_one_program or casts_from_master: on, else: off}
+  regathers_inputs: {runs_as_one_program: on, else: off}
+  # PyTorch's allocator, before it had expandable segments.
+  fragments_memory: {year < 2024 and not runs_as_one_program: on, else: off}

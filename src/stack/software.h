@@ -1,0 +1,125 @@
+/* What a training framework fuses, overlaps and keeps in fp32: catalog/stacks/train/. */
+#ifndef RIDGE_STACK_SOFTWARE_H
+#define RIDGE_STACK_SOFTWARE_H
+
+#include "stack/preset.h"
+
+/* Only launch commands and reports tell these apart. Models read features. */
+enum framework {
+    FRAMEWORK_MEGATRON,
+    FRAMEWORK_FSDP,
+    FRAMEWORK_TORCHTITAN,
+    FRAMEWORK_DEEPSPEED,
+    FRAMEWORK_JAX,
+    FRAMEWORK_GENERIC
+};
+enum attention_kernel { ATTENTION_FLASH, ATTENTION_STANDARD };
+enum overlap { OVERLAP_OFF, OVERLAP_DP, OVERLAP_ALL };
+enum grad_dtype { GRAD_FP32, GRAD_BF16 };
+
+/* In the order of their enums, NULL-ended. */
+extern const char *const FRAMEWORK_NAMES[];
+extern const char *const ATTENTION_NAMES[];
+extern const char *const OVERLAP_NAMES[];
+extern const char *const GRAD_DTYPE_NAMES[];
+
+/* What `--recompute selective` means. */
+enum selective {
+    SELECTIVE_CORE_ATTENTION, /* and, in MoE and MLA layers, what SELECTIVE_ELEMENTWISE drops */
+    SELECTIVE_ELEMENTWISE,    /* norms, activations, attention scores and MLA's up-projections */
+    SELECTIVE_ALTERNATE,      /* keeps attention's output and every other matmul's */
+    SELECTIVE_MLP_INPUT       /* keeps all matmuls' outputs but the MLP's wide ones */
+};
+
+/* How well the attention kernel suits the accelerator. */
+enum tuning { TUNING_PORTABLE, TUNING_FIRST_YEAR, TUNING_MATURE };
+
+/* How the loss is worked out from the logits. */
+enum loss {
+    LOSS_FUSED,    /* one kernel, on 16-bit logits */
+    LOSS_IN_PLACE, /* Megatron's, on an fp32 copy */
+    LOSS_OWN,      /* a stack's own for split logits, on two fp32 copies */
+    LOSS_TORCH,    /* PyTorch's cross-entropy */
+    LOSS_GATHERED  /* the same, after every tensor-parallel rank has gathered all the logits */
+};
+
+/* How few kernels sort tokens by expert and back. */
+enum moe_routing { ROUTING_UNFUSED, ROUTING_PARTLY_FUSED, ROUTING_FUSED };
+
+/* See stack/preset.h, and docs/stacks.md for what each means. */
+#define SOFTWARE_FEATURES(X)                                                                       \
+    X(bool, runs_as_one_program, SWITCH_NAMES)                                                     \
+    X(bool, offers_compile, SWITCH_NAMES)                                                          \
+    X(bool, compile, SWITCH_NAMES)                                                                 \
+    X(bool, uses_adapter_trainer, SWITCH_NAMES)                                                    \
+    /* Kernels */                                                                                  \
+    X(enum kernel_library, kernels, KERNEL_LIBRARY_NAMES)                                          \
+    X(enum attention_kernel, attention, ATTENTION_NAMES)                                           \
+    X(enum tuning, attention_tuning, TUNING_NAMES)                                                 \
+    X(bool, has_early_flash, SWITCH_NAMES)                                                         \
+    X(bool, has_stock_rocm, SWITCH_NAMES)                                                          \
+    X(bool, has_kernel_library, SWITCH_NAMES)                                                      \
+    X(bool, fuses_elementwise, SWITCH_NAMES)                                                       \
+    X(bool, fuses_gate, SWITCH_NAMES)                                                              \
+    X(bool, fuses_accumulation, SWITCH_NAMES)                                                      \
+    X(enum loss, loss, LOSS_NAMES)                                                                 \
+    X(enum moe_routing, moe_routing, MOE_ROUTING_NAMES)                                            \
+    X(bool, loops_over_experts, SWITCH_NAMES)                                                      \
+    /* Weights and gradients */                                                                    \
+    X(bool, casts_from_master, SWITCH_NAMES)                                                       \
+    X(bool, keeps_narrow_weights, SWITCH_NAMES)                                                    \
+    X(bool, gathers_narrow_weights, SWITCH_NAMES)                                                  \
+    X(enum grad_dtype, grad_dtype, GRAD_DTYPE_NAMES)                                               \
+    X(enum grad_dtype, reduce_dtype, GRAD_DTYPE_NAMES)                                             \
+    X(bool, may_sum_narrow, SWITCH_NAMES)                                                          \
+    /* Communication */                                                                            \
+    X(enum overlap, overlap, OVERLAP_NAMES)                                                        \
+    X(bool, works_in_buckets, SWITCH_NAMES)                                                        \
+    X(bool, grows_buckets, SWITCH_NAMES)                                                           \
+    X(bool, exchanges_heads, SWITCH_NAMES)                                                         \
+    X(bool, has_token_dispatcher, SWITCH_NAMES)                                                    \
+    X(bool, hides_expert_traffic, SWITCH_NAMES)                                                    \
+    /* Activations */                                                                              \
+    X(enum selective, selective, SELECTIVE_NAMES)                                                  \
+    X(bool, recompute_stops_early, SWITCH_NAMES)                                                   \
+    X(bool, regathers_inputs, SWITCH_NAMES)                                                        \
+    X(bool, fragments_memory, SWITCH_NAMES)
+
+/* The user's choices, each of which may be UNSET. Any feature that is set overrides the preset. */
+struct software_choice {
+    int framework;
+    int precision; /* enum dtype */
+    SOFTWARE_FEATURES(FEATURE_INT)
+};
+
+extern const struct software_choice SOFTWARE_OPEN;
+
+struct software {
+    enum framework framework;
+    int year;
+    enum dtype precision;      /* of the layers' matmuls */
+    enum dtype wide_precision; /* of everything else: bf16 or fp16 */
+    SOFTWARE_FEATURES(FEATURE_MEMBER)
+
+    double grad_bytes;      /* kept between micro-batches */
+    double grad_copy_bytes; /* a 16-bit gradient held beside an fp32 sum */
+    double reduce_bytes;    /* on the wire */
+};
+
+/* Whether the layers multiply in 8 or 4 bits. */
+static inline bool software_is_narrow(const struct software *software)
+{
+    return software->precision != software->wide_precision;
+}
+
+/* Whether the framework has any parallelism but data parallelism. */
+bool framework_splits_models(enum framework framework);
+
+/*
+ * Fills what is open from the framework's preset, and adds the features to `scope`, which must
+ * hold the job's `method` and `offload`.
+ */
+struct software software_resolve(const struct software_choice *choice,
+                                 const struct cluster *cluster, struct scope *scope);
+
+#endif
