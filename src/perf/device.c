@@ -121,8 +121,10 @@ static double sustained_flops(const struct accelerator *part, const struct rate_
     return min_of(flops, part->peak_flops[dtype]);
 }
 
-struct device device_of(const struct cluster *cluster, const struct constants *constants)
+struct device device_of(const struct cluster *cluster, const struct constants *constants,
+                        const char *library)
 {
+    (void)library;
     enum { TILE_SIZE = 128, CPU_TILE_SIZE = 16, USUAL_GPU_CORES = 128 };
     const struct accelerator *part = &cluster->accelerator;
     struct rate_constants rates;

@@ -35,7 +35,9 @@ static inline bool accelerator_is_blackwell_hbm(const struct accelerator *part)
     return part->compute_capability >= BLACKWELL && part->compute_capability < BLACKWELL_GDDR;
 }
 
-struct device device_of(const struct cluster *cluster, const struct constants *constants);
+/* `library` is the set of kernels that a stack names: "vendor", "vllm" or "sglang". */
+struct device device_of(const struct cluster *cluster, const struct constants *constants,
+                        const char *library);
 
 /* Two limits that overlap, but not fully: where they are equal this is 1.19 times each. */
 static inline double soft_max(double a, double b)
@@ -48,6 +50,89 @@ static inline double soft_max(double a, double b)
     return larger * sqrt(sqrt(1 + ratio * ratio * ratio * ratio));
 }
 
+enum kernel_kind {
+    KERNEL_MATMUL,
+    KERNEL_PREFILL_ATTENTION,
+    KERNEL_DECODE_ATTENTION,
+    KERNEL_EXPERTS,
+    KERNEL_SCAN,
+    KERNEL_STREAM /* only moves memory: a norm, an activation, a cast */
+};
+
+/* `batches` products of (rows x depth) by (depth x columns), in one launch. */
+struct matmul_shape {
+    double rows;
+    double columns;
+    double depth;
+    double batches;
+    bool quantises_input; /* the left operand arrives in 16 bits, and is narrowed first */
+};
+
+/* One GPU's heads, in prefill or in decode. */
+struct attention_shape {
+    double sequences;
+    double queries;       /* of each sequence */
+    double attended_keys; /* by the mean query */
+    double heads;
+    double kv_heads;
+    double qk_head_dim;
+    double v_head_dim;
+    bool is_latent; /* MLA decode: one shared key, whose first v_head_dim values are the value */
+    bool is_backward;
+};
+
+/* The whole routed MLP, on the busiest GPU. */
+struct experts_shape {
+    double tokens; /* before routing, over all ranks */
+    double hidden;
+    double ffn; /* after tensor parallelism */
+    double experts;
+    double top_k;
+    double ep;
+    bool gated;
+    double evenness; /* the shape of a gamma distribution of popularity; 0 for a power law */
+};
+
+struct scan_shape {
+    double flops;
+    double state_bytes; /* read and written */
+};
+
+struct stream_shape {
+    double bytes;
+};
+
+/* Sizes may be fractional. */
+struct kernel {
+    enum kernel_kind kind;
+    enum dtype dtype;    /* of the arithmetic */
+    enum dtype stored;   /* of the weights or the KV cache */
+    double stored_bytes; /* of one such value with its scales; 0 for dtype_bytes(stored) */
+    bool block_scales;
+    union {
+        struct matmul_shape matmul;
+        struct attention_shape attention;
+        struct experts_shape experts;
+        struct scan_shape scan;
+        struct stream_shape stream;
+    };
+};
+
+struct kernel_time {
+    double total_s;
+    double floor_s;      /* the fixed part of total_s */
+    double arithmetic_s; /* if memory were free */
+    double memory_s;     /* if arithmetic were free */
+};
+
+/* Never falls as rows, tokens, sequences or keys grow. */
+struct kernel_time kernel_time(const struct device *device, const struct kernel *kernel);
+
+/* That the mathematics needs; for experts, on the mean GPU. */
+double kernel_flops(const struct kernel *kernel);
+
+/* What follows is in kernel_legacy.c, until training and serving call kernel_time(). */
+
 /* `batches` products of (rows x depth) by (depth x columns), in one launch. */
 struct matmul {
     double rows;
@@ -56,12 +141,6 @@ struct matmul {
     double batches;
     enum dtype dtype;    /* of the arithmetic and of the left operand */
     double weight_bytes; /* of one value of the right operand; 0 for the same as the left */
-};
-
-struct kernel_time {
-    double total_s;
-    double arithmetic_s; /* if memory were free */
-    double memory_s;     /* if arithmetic were free */
 };
 
 struct kernel_time matmul_time(const struct device *device, struct matmul matmul);

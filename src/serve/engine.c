@@ -140,7 +140,7 @@ static struct stack_tuning engine_stack(const struct serve_setup *setup)
 static struct device serving_device(const struct serve_setup *setup,
                                     const struct constants *constants)
 {
-    struct device device = device_of(setup->cluster, constants);
+    struct device device = device_of(setup->cluster, constants, "vendor");
     for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) {
         device.matmul_flops[dtype] *=
             setup->stack.matmul_share * (is_fp4(dtype) ? setup->tuning.fp4_matmul_share : 1);

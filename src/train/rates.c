@@ -30,7 +30,7 @@ static double power_gain(const struct job *job, const struct constants *constant
     part->power_limit_w = part->tdp_w;
     rated.health = SOUND_HEALTH;
     return part->tdp_w / (job->constants.blackwell_step_pj * PICO) /
-           device_of(&rated, constants).matmul_flops[DTYPE_BF16];
+           device_of(&rated, constants, "vendor").matmul_flops[DTYPE_BF16];
 }
 
 static double attention_gain(const struct job *job)
@@ -60,7 +60,7 @@ static double refilled_flops(const struct job *job, const struct device *device,
 struct device step_device(const struct job *job, const struct constants *constants)
 {
     const struct cluster *cluster = &job->cluster;
-    struct device device = device_of(cluster, constants);
+    struct device device = device_of(cluster, constants, "vendor");
     const double gain = stack_gain(job);
     const double matmul_gain = min_of(gain, power_gain(job, constants));
     for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) {

@@ -54,7 +54,7 @@ static struct timing time_matmul(const struct run *run, const struct cluster *cl
 {
     const struct accelerator *accelerator = &cluster->accelerator;
     matmul.dtype = hw_format_for(accelerator, matmul.dtype);
-    const struct device device = device_of(cluster, run->constants);
+    const struct device device = device_of(cluster, run->constants, "vendor");
     const struct kernel_time time = matmul_time(&device, matmul);
     const double value_bytes = dtype_bytes(matmul.dtype);
     struct timing timing = {
