@@ -53,7 +53,7 @@ endif()
 
 include(cmake/probe.cmake)
 
-file(GLOB base_sources CONFIGURE_DEPENDS src/base/*.c)
+file(GLOB base_sources CONFIGURE_DEPENDS src/base/*.c src/input/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER base_sources EXCLUDE REGEX "doc_builtin.c$")

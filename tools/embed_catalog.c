@@ -4,8 +4,8 @@
  */
 #include "base/buffer.h"
 #include "base/doc.h"
-#include "base/file.h"
 #include "base/text.h"
+#include "input/file.h"
 
 #include <stdio.h>
 

@@ -2,10 +2,10 @@
 #ifndef RIDGE_COMMANDS_COMMAND_H
 #define RIDGE_COMMANDS_COMMAND_H
 
-#include "base/file.h"
 #include "base/progress.h"
 #include "commands/options.h"
 #include "hardware/constants.h"
+#include "input/file.h"
 #include "report/report.h"
 
 struct run {

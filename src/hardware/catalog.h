@@ -2,9 +2,9 @@
 #ifndef RIDGE_HARDWARE_CATALOG_H
 #define RIDGE_HARDWARE_CATALOG_H
 
-#include "base/file.h"
 #include "hardware/cluster.h"
 #include "hardware/fields.h"
+#include "input/file.h"
 
 enum {
     CATALOG_VERSION = 1,

@@ -2,8 +2,8 @@
 #ifndef RIDGE_HARDWARE_CLUSTER_FILE_H
 #define RIDGE_HARDWARE_CLUSTER_FILE_H
 
-#include "base/file.h"
 #include "hardware/cluster.h"
+#include "input/file.h"
 
 enum { CLUSTER_FILE_VERSION = 1, MAX_CLUSTER_FILE_BYTES = 16 << 20 };
 

@@ -2,7 +2,7 @@
 #ifndef RIDGE_MODEL_LOAD_H
 #define RIDGE_MODEL_LOAD_H
 
-#include "base/file.h"
+#include "input/file.h"
 #include "model/model.h"
 
 /* Far above any real model, and small enough that no product of two overflows an int. */

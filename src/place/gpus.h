@@ -2,7 +2,7 @@
 #ifndef RIDGE_PLACE_GPUS_H
 #define RIDGE_PLACE_GPUS_H
 
-#include "readers/topology.h"
+#include "readers/gpu/topology.h"
 
 struct gpu_choice {
     int gpus[MAX_NODE_GPUS]; /* positions in the topology, rising */

@@ -1,8 +1,8 @@
 #include "probe/machine.h"
 
-#include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "input/file.h"
 #include "probe/library.h"
 
 #include <hwloc.h>

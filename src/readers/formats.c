@@ -1,9 +1,9 @@
 /* Every format that `ridge check` reads. */
-#include "readers/nccl_log.h"
-#include "readers/nccl_run.h"
+#include "readers/inventory/listing.h"
+#include "readers/nccl/log.h"
+#include "readers/nccl/run.h"
 #include "readers/node_readers.h"
 #include "readers/reader.h"
-#include "readers/scheduler_listing.h"
 
 const struct line_reader *const LINE_READERS[] = {
     &NCCL_LOG_READER, /* first, as its files are by far the largest */

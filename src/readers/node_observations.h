@@ -2,8 +2,8 @@
 #ifndef RIDGE_READERS_NODE_OBSERVATIONS_H
 #define RIDGE_READERS_NODE_OBSERVATIONS_H
 
-#include "readers/gpu.h"
-#include "readers/topology.h"
+#include "readers/gpu/gpu.h"
+#include "readers/gpu/topology.h"
 
 enum port_state { PORT_UNKNOWN, PORT_DOWN, PORT_UNCONFIGURED, PORT_ACTIVE };
 enum link_layer { LAYER_UNKNOWN, LAYER_INFINIBAND, LAYER_ETHERNET };

@@ -3,11 +3,11 @@
 #define RIDGE_READERS_OBSERVATIONS_H
 
 #include "base/arena.h"
+#include "base/name_map.h"
 #include "readers/evidence.h"
-#include "readers/name_map.h"
-#include "readers/nccl_observations.h"
+#include "readers/nccl/observations.h"
 #include "readers/node_observations.h"
-#include "readers/vllm_bench.h"
+#include "readers/serving/vllm_bench.h"
 
 struct node {
     const char *name; /* never NULL */

@@ -2,8 +2,8 @@
 #ifndef RIDGE_READERS_READ_H
 #define RIDGE_READERS_READ_H
 
-#include "base/file.h"
 #include "base/progress.h"
+#include "input/file.h"
 #include "readers/observations.h"
 
 enum { MAX_FOLDER_DEPTH = 8, MAX_INPUT_FILES = 200000, MAX_DOCUMENT_BYTES = 64 << 20 };

@@ -3,9 +3,9 @@
 #define RIDGE_READERS_READING_H
 
 #include "base/buffer.h"
-#include "base/file.h"
 #include "base/progress.h"
-#include "readers/line_cleaner.h"
+#include "input/file.h"
+#include "input/line_cleaner.h"
 #include "readers/reader.h"
 
 /* Line readers take the low bits of a node's `formats`, and document readers those above. */

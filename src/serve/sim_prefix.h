@@ -2,7 +2,7 @@
 #ifndef RIDGE_SERVE_SIM_PREFIX_H
 #define RIDGE_SERVE_SIM_PREFIX_H
 
-#include "readers/trace.h"
+#include "readers/traces/trace.h"
 
 struct prefix_block {
     uint64_t hash;

@@ -3,7 +3,7 @@
 #define RIDGE_SERVE_SIM_TRAFFIC_H
 
 #include "base/random.h"
-#include "readers/trace.h"
+#include "readers/traces/trace.h"
 #include "serve/load.h"
 
 /* What a simulation needs to know beyond a load's means. */

@@ -1,6 +1,6 @@
 #include "fuzz/fuzz.h"
 
-#include "readers/csv.h"
+#include "input/csv.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 #include "fuzz/fuzz.h"
 
 #include "base/doc.h"
-#include "base/file.h"
 #include "base/number.h"
 #include "base/quote.h"
+#include "input/file.h"
 
 #include <stdlib.h>
 #include <string.h>

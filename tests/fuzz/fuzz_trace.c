@@ -1,6 +1,6 @@
 #include "fuzz/fuzz.h"
 
-#include "readers/trace.h"
+#include "readers/traces/trace.h"
 
 #include <stdlib.h>
 

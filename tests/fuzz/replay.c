@@ -1,7 +1,7 @@
 /* Stands in for libFuzzer: feeds a target each file of its corpus, whole and cut short. */
 #include "fuzz/fuzz.h"
 
-#include "base/file.h"
+#include "input/file.h"
 
 #include <stdio.h>
 

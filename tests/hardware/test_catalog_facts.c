@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "hardware/catalog.h"
-#include "readers/csv.h"
+#include "input/csv.h"
 
 enum { KIND, ID, FIELD, VALUE, UNIT, URL };
 

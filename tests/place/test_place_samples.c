@@ -1,6 +1,6 @@
 #include "place/place_support.h"
 
-#include "base/file.h"
+#include "input/file.h"
 
 static const char *sample(const char *name)
 {

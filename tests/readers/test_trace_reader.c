@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "readers/trace.h"
+#include "readers/traces/trace.h"
 
 #define HEADER "TIMESTAMP,ContextTokens,GeneratedTokens\n"
 

@@ -1,8 +1,8 @@
 #include "support/support.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
 #include "base/number.h"
+#include "input/file.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "commands/check/save.h"
 
 #include "base/buffer.h"
+#include "base/name_map.h"
 #include "base/text.h"
 #include "hardware/catalog.h"
 #include "readers/hostlist.h"
-#include "readers/name_map.h"
 
 #include <sys/stat.h>
 

@@ -3,7 +3,7 @@
 #define RIDGE_COMMANDS_VALIDATION_COLUMNS_H
 
 #include "commands/validation/table.h"
-#include "readers/csv.h"
+#include "input/csv.h"
 
 enum column_role { ROLE_UNNAMED, ROLE_NOTE, ROLE_SOURCE, ROLE_FIGURE, ROLE_FLAG };
 

@@ -1,8 +1,8 @@
 #include "launch/train/writer.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
 #include "base/text.h"
+#include "input/file.h"
 #include "train/pipeline.h"
 
 /* torchtitan takes no shape, only the name of one that it has. */

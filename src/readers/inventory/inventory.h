@@ -3,9 +3,9 @@
 #define RIDGE_READERS_INVENTORY_INVENTORY_H
 
 #include "base/error.h"
+#include "base/name_map.h"
 #include "readers/evidence.h"
 #include "readers/hostlist.h"
-#include "readers/name_map.h"
 
 enum {
     MAX_INVENTORY_NODES = MAX_HOSTLIST_NAMES,

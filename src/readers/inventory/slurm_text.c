@@ -2,7 +2,7 @@
 #include "readers/inventory/slurm.h"
 
 #include "base/text.h"
-#include "readers/line_cleaner.h"
+#include "input/line_cleaner.h"
 
 struct slurm_reader {
     struct inventory_input *input;

@@ -1,0 +1,209 @@
+#include "input/line_prefixes.h"
+
+enum { MAX_RANK_DIGITS = 7, MAX_PREFIXES = 4 };
+
+static const char DIGITS[] = "0123456789";
+
+/* Returns the end of the digits, or NULL if they are no rank. */
+static char *scan_rank(char *text, int *rank)
+{
+    int value = 0;
+    int digits = 0;
+    for (; is_digit(text[digits]); digits++) {
+        if (digits == MAX_RANK_DIGITS) {
+            return NULL;
+        }
+        value = 10 * value + (text[digits] - '0');
+    }
+    *rank = value;
+    return digits ? text + digits : NULL;
+}
+
+/* Each skip_ function returns what follows its prefix, or NULL. */
+
+/* Returns where the time of day starts, or NULL. */
+static char *skip_date(char *text, char separator)
+{
+    const size_t length = strlen("2026-01-31");
+    const bool is_date = is_digit(text[0]) && strspn(text, "0123456789-") == length;
+    return is_date && text[length] == separator ? text + length + 1 : NULL;
+}
+
+/* Returns what follows "08:00:00" and its fraction of a second, or NULL. */
+static char *skip_clock(char *text)
+{
+    const size_t length = strlen("08:00:00");
+    if (!text || !is_digit(text[0]) || strspn(text, "0123456789:") != length || text[2] != ':') {
+        return NULL;
+    }
+    text += length;
+    return (*text == '.' || *text == ',') && is_digit(text[1]) ? text + 1 + strspn(text + 1, DIGITS)
+                                                               : text;
+}
+
+/* "Jan 31 " or "Jan  1 ". Returns where the time of day starts, or NULL. */
+static char *skip_month_and_day(char *text)
+{
+    const bool is_day = is_letter(text[0]) && is_letter(text[1]) && is_letter(text[2]) &&
+                        text[3] == ' ' && text[4] && is_digit(text[5]) && text[6] == ' ';
+    return is_day ? text + strlen("Jan 31 ") : NULL;
+}
+
+/* kubectl --timestamps, and a container runtime's own files. */
+static char *skip_container_time(char *text)
+{
+    char *end = skip_clock(skip_date(text, 'T'));
+    if (!end || is_syslog_kernel_line(text)) {
+        return NULL;
+    }
+    end = after_space(end + strspn(end, "Z+-:0123456789"));
+    if (text_starts(end, "stdout F") || text_starts(end, "stderr F")) {
+        end = after_space(end + strlen("stdout F"));
+    }
+    return end;
+}
+
+/* A time of day from a script, a logger or `ts`, with or without a date and brackets. */
+static char *skip_logger_time(char *text)
+{
+    const bool is_bracketed = text[0] == '[';
+    char *start = text + is_bracketed;
+    char *clock = is_digit(*start) ? skip_date(start, ' ') : skip_month_and_day(start);
+    char *end = skip_clock(clock ? clock : start);
+    if (!end || (is_bracketed && *end++ != ']') || (*end != ' ' && *end != '\0')) {
+        return NULL;
+    }
+    /* Syslog's stamp stays, as it tells the kernel's lines from others. */
+    return is_syslog_kernel_line(text) ? NULL : after_space(end);
+}
+
+/* mpirun --timestamp-output: "Sat Jan 31 08:00:00 2026", and then a rank or "<stdout>:". */
+static char *skip_mpi_time(char *text)
+{
+    const bool is_weekday =
+        is_letter(text[0]) && is_letter(text[1]) && is_letter(text[2]) && text[3] == ' ';
+    char *end = is_weekday ? skip_clock(skip_month_and_day(text + strlen("Sat "))) : NULL;
+    if (!end) {
+        return NULL;
+    }
+    end += strspn(end, " 0123456789");
+    if (text_starts(end, "<stdout>:") || text_starts(end, "<stderr>:")) {
+        return end + strlen("<stdout>:");
+    }
+    return *end == '[' ? end : NULL;
+}
+
+/* "worker-1  | " from Docker Compose, and "node01 | " from Ansible. */
+static char *skip_bar_label(char *text, struct clean_line *line)
+{
+    char *end = is_letter(text[0]) && !line->host[0] ? strchr(text, ' ') : NULL;
+    char *bar = end ? end + strspn(end, " ") : NULL;
+    if (!bar || *bar != '|' || (bar[1] != ' ' && bar[1] != '\0') ||
+        text + host_name_length(text, true) != end) {
+        return NULL;
+    }
+    set_host(line, text, (size_t)(end - text));
+    return after_space(bar + 1);
+}
+
+/* A quotation in an email or an issue. */
+static char *skip_quotation(char *text)
+{
+    return text[0] == '>' && (text[1] == ' ' || text[1] == '\0') ? after_space(text + 1) : NULL;
+}
+
+/* "[1,0]<stdout>:", "[job@1,0]<stderr>:", "[pod/NAME/CONTAINER] ", "[rank0]:" and "[0] ". */
+static char *skip_bracket_label(char *text, struct clean_line *line)
+{
+    char *close = text[0] == '[' ? strchr(text, ']') : NULL;
+    if (!close) {
+        return NULL;
+    }
+    if (text_starts(text, "[pod/")) {
+        const char *pod = text + strlen("[pod/");
+        set_host(line, pod, strcspn(pod, "/]"));
+        return after_space(close + 1);
+    }
+    char *digits = close;
+    while (is_digit(digits[-1])) {
+        digits--;
+    }
+    int rank = 0;
+    if (!scan_rank(digits, &rank)) {
+        return NULL;
+    }
+    char *rest = NULL;
+    if (text_starts(close, "]<stdout>:") || text_starts(close, "]<stderr>:")) {
+        rest = close + strlen("]<stdout>:");
+    } else if (close[1] == ':' && (text_starts(text, "[rank") || text_starts(text, "[default"))) {
+        rest = close + 2;
+    } else if (digits == text + 1 && (close[1] == ' ' || close[1] == '\0')) {
+        rest = after_space(close + 1);
+    }
+    line->rank = rest ? rank : line->rank;
+    return rest;
+}
+
+/* "(worker1, rank=1, pid=77) " from Ray and SkyPilot. */
+static char *skip_ray_label(char *text, struct clean_line *line)
+{
+    char *close = text[0] == '(' ? strchr(text, ')') : NULL;
+    const char *process = close ? strstr(text, " pid=") : NULL;
+    if (!process || process > close) {
+        return NULL;
+    }
+    char *rank = strstr(text, " rank=");
+    if (rank && rank < close) {
+        (void)scan_rank(rank + strlen(" rank="), &line->rank);
+    }
+    return after_space(close + 1);
+}
+
+/* srun --label pads its ranks with spaces. */
+static char *skip_rank_label(char *text, struct clean_line *line)
+{
+    int rank = 0;
+    char *end = line->rank == UNSET ? scan_rank(text + strspn(text, " "), &rank) : NULL;
+    if (!end || !is_label_end(end)) {
+        return NULL;
+    }
+    line->rank = rank;
+    return after_space(end + 1);
+}
+
+/* "node01: " from pdsh and clush, "node01 3: " from PALS. "NIC0: mlx5_0" is nvidia-smi's own. */
+static char *skip_host_label(char *text, struct clean_line *line)
+{
+    const size_t length = line->host[0] || !may_have_label(text) ? 0 : host_name_length(text, true);
+    if (length == 0 || text_starts(text, "NIC") || text_starts(text, "GPU")) {
+        return NULL;
+    }
+    int rank = 0;
+    char *end = text[length] == ' ' ? scan_rank(text + length + 1, &rank) : text + length;
+    if (!end || !is_label_end(end)) {
+        return NULL;
+    }
+    set_host(line, text, length);
+    return after_space(end + 1);
+}
+
+char *line_skip_prefixes(char *text, struct clean_line *line)
+{
+    /* No prefix starts as XML does, and its documents have the most lines. */
+    for (int i = 0; i < MAX_PREFIXES && *text_skip_spaces(text) != '<'; i++) {
+        char *rest = skip_container_time(text);
+        rest = rest ? rest : skip_logger_time(text);
+        rest = rest ? rest : skip_mpi_time(text);
+        rest = rest ? rest : skip_quotation(text);
+        rest = rest ? rest : skip_bracket_label(text, line);
+        rest = rest ? rest : skip_ray_label(text, line);
+        rest = rest ? rest : skip_rank_label(text, line);
+        rest = rest ? rest : skip_host_label(text, line);
+        rest = rest ? rest : skip_bar_label(text, line);
+        if (!rest) {
+            break;
+        }
+        text = rest;
+    }
+    return text;
+}
