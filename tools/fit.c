@@ -14,6 +14,7 @@ static const char USAGE[] =
     "  --models DIR[,DIR]   folders of ORG--NAME.json configs\n"
     "  --pull FACTOR        the strength of the pull towards the priors (default 1)\n"
     "  --thorough           measure fresh slopes in every fold, which is slower\n"
+    "  --no-folds           leave no source out, which is several times as fast\n"
     "  --rows               print each row's fitted and left-out error, and its flags\n"
     "  --calibration-check  calibrate on three runs of each left-out source, and score the rest\n"
     "  --write              put the fitted values in the catalog\n"
@@ -40,6 +41,7 @@ static bool *find_switch(struct invocation *invocation, const char *word)
         const char *name;
         bool *field;
     } switches[] = {{"--thorough", &invocation->plan.thorough},
+                    {"--no-folds", &invocation->plan.no_folds},
                     {"--rows", &invocation->rows},
                     {"--calibration-check", &invocation->calibration_check},
                     {"--write", &invocation->write},
@@ -88,6 +90,11 @@ static bool parse_words(struct invocation *invocation)
             return false;
         }
     }
+    if (invocation->plan.no_folds &&
+        (invocation->write_intervals || invocation->calibration_check)) {
+        return FAIL_OPTION(run->error, "no-folds",
+                           "--write-intervals and --calibration-check need the folds");
+    }
     return invocation->help || invocation->plan.areas.count > 0 ||
            FAIL_OPTION(run->error, "area", "name the constants to fit, such as train");
 }
@@ -106,7 +113,9 @@ static bool fit_and_print(struct invocation *invocation)
     }
     print_constants(&study);
     print_scores(&study, predict_all(run, &all, run->constants));
-    print_intervals(&study);
+    if (study.has_folds) {
+        print_intervals(&study);
+    }
     if (invocation->calibration_check) {
         print_calibration_check(&study);
     }

@@ -2,14 +2,17 @@
 #ifndef RIDGE_TOOLS_FIT_H
 #define RIDGE_TOOLS_FIT_H
 
-#include "commands/validation/fit.h"
-#include "commands/validation/score.h"
+#include "commands/validation/predict.h"
+#include "commands/validation/table.h"
+#include "fit/fit.h"
+#include "fit/score.h"
 
 /* A fit to every source, and one for each source that leaves it out. */
 struct study {
     struct run *run;
     const struct measurements *all;
     const struct fit *fit;
+    bool has_folds;
     const double *weights;
     struct estimate start;
     struct estimate best;
@@ -22,6 +25,7 @@ struct study {
 struct study_plan {
     struct text_list areas;
     double pull;   /* towards the priors; 1 is usual */
+    bool no_folds; /* no source is left out, so the left-out fields repeat the full fit */
     bool thorough; /* each fold measures its own slopes */
 };
 

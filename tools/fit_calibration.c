@@ -4,7 +4,7 @@
 #include "base/list.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "commands/validation/calibration.h"
+#include "fit/calibration.h"
 
 #include <stdio.h>
 

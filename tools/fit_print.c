@@ -38,6 +38,11 @@ void print_constants(const struct study *study)
     }
 }
 
+static const char *left_out_heading(const struct study *study)
+{
+    return study->has_folds ? "left out" : "(fitted)";
+}
+
 static void print_line(const char *label, size_t rows, double current, double fitted,
                        double left_out)
 {
@@ -48,7 +53,7 @@ static void print_line(const char *label, size_t rows, double current, double fi
 static void print_figure(const struct study *study, const struct figure_score *current,
                          const struct figure_score *fitted, const struct figure_score *left_out)
 {
-    printf("  %-40s rows      old   fitted left out     bias\n", fitted->key);
+    printf("  %-40s rows      old   fitted %s     bias\n", fitted->key, left_out_heading(study));
     for (size_t i = 0; i < fitted->sources.count; i++) {
         const struct source_score *source = &fitted->sources.items[i];
         print_line(study->all->sources.items[source->source], source->rows,
@@ -96,7 +101,7 @@ void print_scores(const struct study *study, const struct prediction *current)
                          &left_out.figures.items[i]);
         }
         if (fitted.jobs > 0 || !isnan(fitted.fits)) {
-            printf("  %-40s rows      old   fitted left out\n", "decisions");
+            printf("  %-40s rows      old   fitted %s\n", "decisions", left_out_heading(study));
         }
         print_verdicts("ran, but called too big", old.ran, fitted.ran, left_out.ran);
         print_verdicts("out of memory, but called a fit", old.out_of_memory, fitted.out_of_memory,
@@ -110,7 +115,7 @@ void print_scores(const struct study *study, const struct prediction *current)
 
 void print_rows(const struct study *study)
 {
-    printf(" fitted left-out source figure=measured: call\n");
+    printf(" fitted %s source figure=measured: call\n", study->has_folds ? "left-out" : "(fitted)");
     for (size_t i = 0; i < study->all->runs.count; i++) {
         const struct measured_run *run = &study->all->runs.items[i];
         for (size_t figure = 0; figure < run->table->figures.count; figure++) {
@@ -128,7 +133,7 @@ void print_rows(const struct study *study)
                        relative_error(study->left_out[i].value[figure], truth) * PERCENT);
             }
             printf(" %s %s=%g: %s\n", study->all->sources.items[run->source], key, truth,
-                   run->flags);
+                   call_of(run)->text);
         }
     }
     printf("\n");

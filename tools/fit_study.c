@@ -14,7 +14,7 @@ static bool choose_unknowns(struct run *run, struct text_list areas, struct inde
             const struct constant *constant = &run->constants->items[i];
             const bool is_in_area = text_starts(constant->name, prefix);
             is_known |= is_in_area;
-            if (is_in_area && constant->fitted && constant->min < constant->max) {
+            if (is_in_area && constant->fitted) {
                 *LIST_PUSH(run->arena, unknowns) = i;
             }
         }
@@ -77,6 +77,7 @@ bool study_run(struct run *run, const struct measurements *all, const struct stu
         .run = run,
         .all = all,
         .fit = fit,
+        .has_folds = !plan->no_folds,
         .weights = source_weights(arena, fit, plan->pull),
         .start = estimate_start(arena, &fit->problem),
         .constants_without = ARENA_ARRAY(arena, const struct constants *, all->sources.count),
@@ -87,12 +88,12 @@ bool study_run(struct run *run, const struct measurements *all, const struct stu
     study.constants = fit_constants(arena, fit, study.best.position);
     study.fitted = predict_all(run, all, study.constants);
     for (size_t source = 0; source < all->sources.count; source++) {
-        study.constants_without[source] = fit_without(&study, source, plan->thorough);
+        study.constants_without[source] =
+            plan->no_folds ? study.constants : fit_without(&study, source, plan->thorough);
     }
     for (size_t i = 0; i < all->runs.count; i++) {
         const struct measured_run *measured = &all->runs.items[i];
-        study.left_out[i] =
-            predict_run(arena, all, measured, study.constants_without[measured->source]);
+        study.left_out[i] = predict_run(arena, measured, study.constants_without[measured->source]);
     }
     *out = study;
     return true;

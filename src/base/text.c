@@ -96,11 +96,6 @@ int name_compare(const char *a, const char *b)
     return (unsigned char)name_char(*a) - (unsigned char)name_char(*b);
 }
 
-bool name_equal(const char *a, const char *b)
-{
-    return name_compare(a, b) == 0;
-}
-
 const char *name_skip_separators(const char *name)
 {
     while (is_space(*name) || *name == '-' || *name == '_') {

@@ -50,8 +50,14 @@ const char *text_join(struct arena *arena, const char *const *items, size_t coun
                       const char *last_separator);
 
 /* Names match whatever their case, and whichever of '-', '_' and ' ' parts their words. */
-bool name_equal(const char *a, const char *b);
 int name_compare(const char *a, const char *b);
+
+static inline bool name_equal(const char *a, const char *b)
+{
+    /* Searches mostly meet names that differ at their first small letter. */
+    return (*a == *b || *a < 'a' || *b < 'a') && name_compare(a, b) == 0;
+}
+
 /* Looser: those three are passed over, so "AllReduce" is "all-reduce". */
 bool name_same_letters(const char *a, const char *b);
 const char *name_skip_separators(const char *name);

@@ -49,6 +49,15 @@ struct constants *constants_builtin(struct arena *arena)
     return constants;
 }
 
+struct constants *constants_copy(struct arena *arena, const struct constants *constants)
+{
+    struct constants *copy = ARENA_NEW(arena, struct constants);
+    copy->items = ARENA_ARRAY(arena, struct constant, constants->count);
+    copy->count = copy->capacity = constants->count;
+    memcpy(copy->items, constants->items, constants->count * sizeof *copy->items);
+    return copy;
+}
+
 /* Looks from `start` to the end, then from the beginning. */
 static struct constant *find_from(const struct constants *constants, size_t start, const char *name)
 {

@@ -18,6 +18,7 @@ struct constants LIST_OF(struct constant);
 
 /* A copy that the caller may change. */
 struct constants *constants_builtin(struct arena *arena);
+struct constants *constants_copy(struct arena *arena, const struct constants *constants);
 struct constant *constants_find(const struct constants *constants, const char *name);
 
 /* Where a constant goes in a model's own struct of doubles. A table ends with a NULL name. */

@@ -1,6 +1,7 @@
 #include "fuzz/fuzz.h"
 
-#include "commands/validation/score.h"
+#include "commands/validation/table.h"
+#include "fit/score.h"
 
 /* Reads and scores a table. Its rows are not run: they could name any file, or a long search. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -34,3 +34,13 @@ diff <(without_values catalog) <(without_values "$scratch/catalog")
 sed 's/^lab-[0-9]*/lab/' "$scratch/runs.csv" >"$scratch/alone.csv"
 "$fit" --area collective --pull 0.1 "$scratch/alone.csv" |
     awk '/mean of sources/ { found = $6 + 0 < 1 && $7 + 0 > 2 } END { exit !found }'
+
+# Without folds the fit is the same, and nothing passes for a left-out score.
+"$fit" --area collective --pull 0.1 --no-folds "$scratch/runs.csv" >"$scratch/quick"
+[ "$(awk '$1 == "collective.rdma_efficiency" { print $4 }' "$scratch/quick")" = "$value" ]
+if grep 'left out' "$scratch/quick" ||
+    "$fit" --area collective --no-folds --write-intervals --catalog-dir "$scratch/catalog" \
+        "$scratch/runs.csv" 2>"$scratch/error"; then
+    exit 1
+fi
+grep -q 'need the folds' "$scratch/error"

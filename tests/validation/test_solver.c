@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "commands/validation/solver.h"
+#include "fit/solver.h"
 
 enum { POINTS = 40 };
 

@@ -4,6 +4,7 @@
 #include "commands/model_options.h"
 #include "commands/validation/calibration_file.h"
 #include "commands/validation/predict.h"
+#include "commands/validation/table.h"
 #include "report/chart.h"
 
 enum { MAX_CALIBRATION_RUNS = 2000 };
@@ -48,7 +49,7 @@ static bool check_run(struct run *run, const struct measured_run *measured,
                       const struct prediction *prediction)
 {
     const struct table *table = measured->table;
-    const char *cluster = settings_text(&measured->settings, "cluster");
+    const char *cluster = settings_text(&call_of(measured)->settings, "cluster");
     const char *given = settings_text(run->settings, "cluster");
     if (cluster && !(given && text_equal(cluster, given))) {
         return FAIL_AT(run->error, table->path, measured->line,
@@ -62,7 +63,7 @@ static bool check_run(struct run *run, const struct measured_run *measured,
             return FAIL_AT(run->error, table->path, measured->line,
                            "the answer has no '%s'; `ridge %s --json` shows the keys that can be "
                            "measured",
-                           table->figures.items[i], table->command->name);
+                           table->figures.items[i], table->command);
         }
     }
     return prediction->accelerator || FAIL_AT(run->error, table->path, measured->line,
@@ -74,12 +75,12 @@ static void note_open_layout(struct run *run, const struct measurements *all)
 {
     for (size_t i = 0; i < all->runs.count; i++) {
         const struct measured_run *measured = &all->runs.items[i];
-        if (predict_chooses_layout(run->arena, all, measured, run->constants)) {
+        if (predict_chooses_layout(run->arena, measured, run->constants)) {
             report_note(run->report,
                         "Line %ld of %s is the first that leaves part of its layout open, so Ridge "
                         "took the best one. State all that was run: `ridge %s` lists a layout's "
                         "flags.",
-                        measured->line, measured->table->name, measured->table->command->name);
+                        measured->line, measured->table->name, measured->table->command);
             return;
         }
     }

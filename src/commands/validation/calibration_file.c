@@ -6,6 +6,7 @@
 #include "base/quote.h"
 #include "base/text.h"
 #include "commands/cluster_options.h"
+#include "commands/validation/predict.h"
 
 static const char BLOCK_KEY[] = "calibration:";
 static const char DOCUMENT_END[] = "...";
@@ -61,9 +62,9 @@ static bool shared_hardware(const struct run *run, const struct measurements *al
 {
     struct settings shared = {0};
     for (const struct option *option = CLUSTER_OPTIONS.options; option->name; option++) {
-        const char *text = settings_text(&all->runs.items[0].settings, option->name);
+        const char *text = settings_text(&call_of(&all->runs.items[0])->settings, option->name);
         for (size_t i = 1; text && i < all->runs.count; i++) {
-            const char *own = settings_text(&all->runs.items[i].settings, option->name);
+            const char *own = settings_text(&call_of(&all->runs.items[i])->settings, option->name);
             text = own && name_equal(own, text) ? text : NULL;
         }
         text = text_equal(option->name, "accelerator") ? accelerator : text;

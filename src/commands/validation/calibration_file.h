@@ -2,7 +2,8 @@
 #ifndef RIDGE_COMMANDS_VALIDATION_CALIBRATION_FILE_H
 #define RIDGE_COMMANDS_VALIDATION_CALIBRATION_FILE_H
 
-#include "commands/validation/calibration.h"
+#include "commands/command.h"
+#include "fit/calibration.h"
 
 /*
  * Makes `run` describe the cluster, uncalibrated, so that an earlier calibration is not built upon:

@@ -1,7 +1,7 @@
 #include "commands/validation/columns.h"
 
 #include "base/text.h"
-#include "commands/uncertainty.h"
+#include "plan/range.h"
 
 static const char MEASURED[] = "measured";
 static const char *const NOTE_COLUMNS[] = {
@@ -89,16 +89,16 @@ static bool add_figure(struct run *run, long line, const char *written, struct t
 }
 
 static bool find_flag(struct run *run, const struct csv_row *header, const struct table *table,
-                      struct table_column *columns, size_t index)
+                      const struct command *command, struct table_column *columns, size_t index)
 {
     const char *heading = header->cells[index];
     struct error cause;
-    const struct option *option = command_find_option(table->command, flag_name(heading), &cause);
+    const struct option *option = command_find_option(command, flag_name(heading), &cause);
     if (!option) {
         return FAIL_AT(run->error, table->path, header->line,
                        "column '%.80s': %s (a column is a flag of ridge %s, source or "
                        "measured:KEY; start its name with # to have it passed over)",
-                       heading, cause.message, table->command->name);
+                       heading, cause.message, command->name);
     }
     if (option->needs_host) {
         return FAIL_AT(run->error, table->path, header->line,
@@ -130,7 +130,7 @@ static enum column_role role_of(const char *heading)
 }
 
 bool columns_read(struct run *run, const struct csv_row *header, struct table *table,
-                  struct table_column *columns)
+                  const struct command **command, struct table_column *columns)
 {
     for (size_t i = 0; i < header->count; i++) {
         columns[i].role = role_of(header->cells[i]);
@@ -143,12 +143,13 @@ bool columns_read(struct run *run, const struct csv_row *header, struct table *t
             return false;
         }
     }
-    table->command = command_find(command_name(header, table), run->error);
-    if (!table->command) {
+    table->command = command_name(header, table);
+    *command = command_find(table->command, run->error);
+    if (!*command) {
         return false;
     }
     for (size_t i = 0; i < header->count; i++) {
-        if (columns[i].role == ROLE_FLAG && !find_flag(run, header, table, columns, i)) {
+        if (columns[i].role == ROLE_FLAG && !find_flag(run, header, table, *command, columns, i)) {
             return false;
         }
     }

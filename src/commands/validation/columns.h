@@ -17,6 +17,6 @@ extern const struct csv_kind MEASURED_TABLE;
 
 /* Fills the table's command and figures, and `columns`, which has room for the whole header. */
 bool columns_read(struct run *run, const struct csv_row *header, struct table *table,
-                  struct table_column *columns);
+                  const struct command **command, struct table_column *columns);
 
 #endif

@@ -1,34 +1,32 @@
-/* What Ridge says of a measured run, by running its command in this process. */
+/*
+ * What Ridge says of a measured run. A table is a test of the command itself, as its columns are
+ * any of the flags and its figures any of the JSON keys, so this alone reads a report back.
+ */
 #ifndef RIDGE_COMMANDS_VALIDATION_PREDICT_H
 #define RIDGE_COMMANDS_VALIDATION_PREDICT_H
 
-#include "commands/validation/table.h"
+#include "commands/command.h"
+#include "fit/measurements.h"
 
-/* The figures are those of the run's table, and NAN where the answer has none. */
-struct prediction {
-    const char *refusal; /* why there is no answer, or NULL */
-    double value[MAX_FIGURES];
-    double low[MAX_FIGURES];
-    double high[MAX_FIGURES];
-    /* As commands/uncertainty.h reports them; NULL and NAN from a command that does not. */
-    const char *regime;
-    const char *accelerator;
-    const char *platform;
-    double gpus;
+/* The `question` of a run that was read from a table. */
+struct run_call {
+    const struct command *command;
+    struct settings settings;
+    const struct files *files;
+    const char *text; /* as it would be typed */
 };
 
-/* Only the figures, into `values`, leaving nothing in the arena. */
-void predict_figures(struct arena *arena, const struct measurements *all,
-                     const struct measured_run *measured, const struct constants *constants,
-                     double values[MAX_FIGURES]);
+static inline const struct run_call *call_of(const struct measured_run *measured)
+{
+    return measured->question;
+}
 
-struct prediction predict_run(struct arena *arena, const struct measurements *all,
-                              const struct measured_run *measured,
+struct prediction predict_run(struct arena *arena, const struct measured_run *measured,
                               const struct constants *constants);
 
 /* Whether the run leaves some of its layout open, so that Ridge takes the best of several. */
-bool predict_chooses_layout(struct arena *arena, const struct measurements *all,
-                            const struct measured_run *measured, const struct constants *constants);
+bool predict_chooses_layout(struct arena *arena, const struct measured_run *measured,
+                            const struct constants *constants);
 /* One for each run. */
 struct prediction *predict_all(struct run *run, const struct measurements *all,
                                const struct constants *constants);

@@ -51,7 +51,7 @@ static void report_worst(struct run *run, struct item *parent, const struct scor
         struct item *object = report_object(list, NULL, label);
         report_integer(object, "line", NULL, (double)measured->line);
         report_fraction(object, "error", NULL, row.error);
-        report_code(object, "call", "", measured->flags);
+        report_code(object, "call", "", call_of(measured)->text);
     }
 }
 
@@ -157,9 +157,9 @@ void report_scored_table(struct run *run, struct item *parent, const struct scor
 {
     const struct table_score *score = &scored->score;
     report_text(parent, "table", NULL, scored->table->path);
-    report_text(parent, "command", NULL, scored->table->command->name);
+    report_text(parent, "command", NULL, scored->table->command);
     report_remark(report_integer(parent, "rows", "Rows", (double)scored->table->run_count),
-                  "for ridge %s, %zu unanswered", scored->table->command->name, score->unanswered);
+                  "for ridge %s, %zu unanswered", scored->table->command, score->unanswered);
     report_integer(parent, "unanswered", NULL, (double)score->unanswered);
     report_verdicts(parent, "ran_but_called_too_big", "Ran, but called too big", score->ran);
     report_verdicts(parent, "out_of_memory_but_called_fit", "Out of memory, but called a fit",

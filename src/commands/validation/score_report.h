@@ -2,7 +2,8 @@
 #ifndef RIDGE_COMMANDS_VALIDATION_SCORE_REPORT_H
 #define RIDGE_COMMANDS_VALIDATION_SCORE_REPORT_H
 
-#include "commands/validation/score.h"
+#include "commands/validation/predict.h"
+#include "fit/score.h"
 
 struct scored_table {
     const struct measurements *all;

@@ -7,6 +7,7 @@
 #include "commands/cluster_options.h"
 #include "commands/model_options.h"
 #include "commands/validation/columns.h"
+#include "commands/validation/predict.h"
 #include "model/load.h"
 
 enum { MAX_TABLES = 256 };
@@ -35,21 +36,19 @@ const struct option_group TABLE_OPTIONS = {"Tables", OPTIONS};
 struct loader {
     struct run *run;
     struct measurements *all;
+    struct files *files; /* the caller's, and each model's config, so that it is read only once */
+    size_t bytes;
+    /* Of the table being read. */
     struct table *table;
+    const struct command *command;
     struct text_list model_folders;
     struct csv *csv;
     struct table_column *columns;
 };
 
-int table_figure(const struct table *table, const char *key)
-{
-    const size_t index = text_list_find(&table->figures, key);
-    return index < table->figures.count ? (int)index : UNSET;
-}
-
 static bool keep_config(struct loader *loader, const char *path)
 {
-    struct files *files = &loader->all->files;
+    struct files *files = loader->files;
     if (files_find(files, path)) {
         return true;
     }
@@ -74,7 +73,7 @@ static bool resolve_model(struct loader *loader, const char **model)
     for (size_t i = 0; i < loader->model_folders.count; i++) {
         const char *path =
             arena_printf(arena, "%s/%s.json", loader->model_folders.items[i], buffer_text(&name));
-        if (file_kind(&loader->all->files, path) == PATH_FILE) {
+        if (file_kind(loader->files, path) == PATH_FILE) {
             *model = path;
             return keep_config(loader, path);
         }
@@ -115,7 +114,7 @@ static bool flag_text(struct loader *loader, const struct csv_row *row, size_t c
 }
 
 static bool read_flag(struct loader *loader, const struct csv_row *row, size_t column,
-                      struct measured_run *measured)
+                      struct run_call *call)
 {
     struct run *run = loader->run;
     const char *text = NULL;
@@ -123,7 +122,7 @@ static bool read_flag(struct loader *loader, const struct csv_row *row, size_t c
     if (!flag_text(loader, row, column, &text)) {
         return false;
     }
-    if (!command_set(run->arena, loader->table->command, &measured->settings,
+    if (!command_set(run->arena, loader->command, &call->settings,
                      loader->columns[column].option->name, text, &cause)) {
         return FAIL_AT(run->error, loader->table->path, row->line, "%s", cause.message);
     }
@@ -171,31 +170,31 @@ static bool find_source(struct loader *loader, const char *name, struct measured
 }
 
 /* The caller's own hardware and model flags stand in for the cells that a row leaves empty. */
-static void inherit_flags(const struct loader *loader, struct measured_run *measured)
+static void inherit_flags(const struct loader *loader, struct run_call *call)
 {
     const struct run *run = loader->run;
-    for (const struct option_group *const *group = loader->table->command->groups; *group;
-         group++) {
+    for (const struct option_group *const *group = loader->command->groups; *group; group++) {
         if (*group != &CLUSTER_OPTIONS && *group != &MODEL_OPTIONS) {
             continue;
         }
         for (const struct option *option = (*group)->options; option->name; option++) {
             const char *text = settings_text(run->settings, option->name);
-            if (text && !settings_text(&measured->settings, option->name)) {
-                *LIST_PUSH(run->arena, &measured->settings) = (struct setting){option, text};
+            if (text && !settings_text(&call->settings, option->name)) {
+                *LIST_PUSH(run->arena, &call->settings) = (struct setting){option, text};
             }
         }
     }
 }
 
-static void describe_run(const struct loader *loader, struct measured_run *measured)
+static void describe_run(const struct loader *loader, struct run_call *call,
+                         struct measured_run *measured)
 {
     struct buffer flags = {.arena = loader->run->arena};
     struct buffer job = {.arena = loader->run->arena};
-    buffer_printf(&flags, "ridge %s", loader->table->command->name);
+    buffer_printf(&flags, "ridge %s", loader->command->name);
     buffer_printf(&job, "%zu", measured->source);
-    for (size_t i = 0; i < measured->settings.count; i++) {
-        const struct setting *setting = &measured->settings.items[i];
+    for (size_t i = 0; i < call->settings.count; i++) {
+        const struct setting *setting = &call->settings.items[i];
         const size_t start = flags.length;
         buffer_printf(&flags, " --%s ", setting->option->name);
         quote_shell(&flags, setting->text);
@@ -203,7 +202,8 @@ static void describe_run(const struct loader *loader, struct measured_run *measu
             buffer_add(&job, buffer_text(&flags) + start);
         }
     }
-    measured->flags = buffer_text(&flags);
+    call->text = buffer_text(&flags);
+    measured->setup = call->text;
     measured->job = buffer_text(&job);
 }
 
@@ -228,11 +228,10 @@ static bool states_anything(const struct csv_row *row)
 
 static bool check_room(struct loader *loader, const struct csv_row *row)
 {
-    struct measurements *all = loader->all;
     for (size_t i = 0; i < row->count; i++) {
-        all->bytes += strlen(row->cells[i]) + 1;
+        loader->bytes += strlen(row->cells[i]) + 1;
     }
-    return (all->runs.count < MAX_MEASURED_RUNS && all->bytes <= MAX_TABLES_BYTES) ||
+    return (loader->all->runs.count < MAX_MEASURED_RUNS && loader->bytes <= MAX_TABLES_BYTES) ||
            FAIL_AT(loader->run->error, loader->table->path, row->line,
                    "the tables may hold no more than %s rows and %s",
                    number_short(MAX_MEASURED_RUNS).text, number_bytes(MAX_TABLES_BYTES).text);
@@ -240,7 +239,9 @@ static bool check_room(struct loader *loader, const struct csv_row *row)
 
 static bool read_run(struct loader *loader, const struct csv_row *row)
 {
-    struct measured_run measured = {.table = loader->table, .line = row->line};
+    struct run_call *call = ARENA_NEW(loader->run->arena, struct run_call);
+    *call = (struct run_call){.command = loader->command, .files = loader->files};
+    struct measured_run measured = {.table = loader->table, .line = row->line, .question = call};
     const char *source = loader->table->name;
     if (name_index(row->cells[0], SUMMARY_WORDS) != UNSET) {
         return FAIL_AT(loader->run->error, loader->table->path, row->line,
@@ -259,7 +260,7 @@ static bool read_run(struct loader *loader, const struct csv_row *row)
             return FAIL_AT(loader->run->error, loader->table->path, row->line,
                            "'%.80s' is in column %zu, which has no name", row->cells[i], i + 1);
         }
-        if ((role == ROLE_FLAG && !read_flag(loader, row, i, &measured)) ||
+        if ((role == ROLE_FLAG && !read_flag(loader, row, i, call)) ||
             (role == ROLE_FIGURE && !read_figure(loader, row, i, &measured))) {
             return false;
         }
@@ -268,8 +269,8 @@ static bool read_run(struct loader *loader, const struct csv_row *row)
     if (!find_source(loader, source, &measured)) {
         return false;
     }
-    inherit_flags(loader, &measured);
-    describe_run(loader, &measured);
+    inherit_flags(loader, call);
+    describe_run(loader, call, &measured);
     *LIST_PUSH(loader->run->arena, &loader->all->runs) = measured;
     loader->table->run_count++;
     return true;
@@ -297,7 +298,7 @@ static bool read_table(struct loader *loader)
     }
     const struct csv_row *header = csv_header(loader->csv);
     loader->columns = ARENA_ARRAY(run->arena, struct table_column, header->count);
-    if (!columns_read(run, header, table, loader->columns)) {
+    if (!columns_read(run, header, table, &loader->command, loader->columns)) {
         return false;
     }
     struct csv_row row;
@@ -342,18 +343,18 @@ bool measurements_read(struct run *run, struct measurements *out)
         }
     }
     *out = (struct measurements){.tables = ARENA_ARRAY(run->arena, struct table, count),
-                                 .table_count = count};
+                                 .table_count = count,
+                                 .predict = predict_run};
+    struct loader loader = {.run = run, .all = out, .files = ARENA_NEW(run->arena, struct files)};
     for (size_t i = 0; run->files && i < run->files->count; i++) {
-        *LIST_PUSH(run->arena, &out->files) = run->files->items[i];
+        *LIST_PUSH(run->arena, loader.files) = run->files->items[i];
     }
     for (size_t i = 0; i < count; i++) {
         const char *path = run->arguments.items[i];
         out->tables[i] =
             (struct table){.path = path, .name = path_name(path), .first_run = out->runs.count};
-        struct loader loader = {.run = run,
-                                .all = out,
-                                .table = &out->tables[i],
-                                .model_folders = folders_for(run->arena, model_folders, path)};
+        loader.table = &out->tables[i];
+        loader.model_folders = folders_for(run->arena, model_folders, path);
         if (!read_table(&loader)) {
             return false;
         }

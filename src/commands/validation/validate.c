@@ -4,6 +4,7 @@
 #include "commands/cluster_options.h"
 #include "commands/model_options.h"
 #include "commands/validation/score_report.h"
+#include "commands/validation/table.h"
 
 static const char UNANSWERED_KEY[] = "unanswered";
 
@@ -102,7 +103,7 @@ static void note_unknown_key(struct run *run, const struct scored_table *scored,
         report_note(run->report,
                     "No answer has a number under '%s', so those rows count as 100%% wrong. "
                     "`ridge %s --json` shows the keys that can be measured.",
-                    figure->key, scored->table->command->name);
+                    figure->key, scored->table->command);
     }
 }
 

@@ -1,9 +1,9 @@
 /* Fitting some of the models' constants to measured runs, as a problem for the solver. */
-#ifndef RIDGE_COMMANDS_VALIDATION_FIT_H
-#define RIDGE_COMMANDS_VALIDATION_FIT_H
+#ifndef RIDGE_FIT_FIT_H
+#define RIDGE_FIT_FIT_H
 
-#include "commands/validation/solver.h"
-#include "commands/validation/table.h"
+#include "fit/measurements.h"
+#include "fit/solver.h"
 
 /* The mean absolute log error that is to be expected of one measurement. */
 #define TYPICAL_ERROR 0.07

@@ -1,15 +1,15 @@
 /* Fitting a few constants to one cluster's own runs, and testing that on runs left out. */
-#ifndef RIDGE_COMMANDS_VALIDATION_CALIBRATION_H
-#define RIDGE_COMMANDS_VALIDATION_CALIBRATION_H
+#ifndef RIDGE_FIT_CALIBRATION_H
+#define RIDGE_FIT_CALIBRATION_H
 
-#include "commands/validation/fit.h"
+#include "fit/fit.h"
 
 enum { MIN_CALIBRATION_SETUPS = 3, MAX_CALIBRATED = 4, MAX_CALIBRATION_FOLDS = 20 };
 
 struct calibration {
     const struct fit *fit;
     struct estimate start;  /* at the catalog's values */
-    const size_t *setup_of; /* each observation's; repeats of the same flags are one setup */
+    const size_t *setup_of; /* each observation's; repeats of a run are one setup */
     size_t setup_count;
     const bool *constrained; /* for each unknown: whether the runs depend on it */
     /* The rest is filled by calibration_solve(). */

@@ -1,7 +1,7 @@
-#include "commands/validation/calibration.h"
+#include "fit/calibration.h"
 
 #include "base/list.h"
-#include "commands/validation/score.h"
+#include "fit/score.h"
 
 /* One cluster's runs agree with one another more closely than runs from different sources do. */
 #define RUN_WEIGHT (2 / TYPICAL_ERROR)
@@ -23,8 +23,8 @@ static void number_setups(struct arena *arena, struct calibration *calibration)
     size_t *setup_of = ARENA_ARRAY(arena, size_t, fit->observations.count);
     struct text_list setups = {0};
     for (size_t i = 0; i < fit->observations.count; i++) {
-        const char *flags = fit->all->runs.items[fit->observations.items[i].run].flags;
-        setup_of[i] = text_list_add_once(arena, &setups, flags);
+        const char *setup = fit->all->runs.items[fit->observations.items[i].run].setup;
+        setup_of[i] = text_list_add_once(arena, &setups, setup);
     }
     calibration->setup_of = setup_of;
     calibration->setup_count = setups.count;
@@ -34,13 +34,11 @@ struct calibration calibration_new(struct arena *arena, const struct measurement
                                    const struct constants *constants)
 {
     /* The pull is towards the catalog's value, which holds what all the published runs taught. */
-    struct constants *centred = ARENA_NEW(arena, struct constants);
+    struct constants *centred = constants_copy(arena, constants);
     struct index_list unknowns = {0};
     for (size_t i = 0; i < constants->count; i++) {
-        struct constant constant = constants->items[i];
-        constant.prior = constant.value;
-        *LIST_PUSH(arena, centred) = constant;
-        if (constant.calibrated && constant.min < constant.max) {
+        centred->items[i].prior = centred->items[i].value;
+        if (centred->items[i].calibrated) {
             *LIST_PUSH(arena, &unknowns) = i;
         }
     }

@@ -1,4 +1,4 @@
-#include "commands/validation/solver.h"
+#include "fit/solver.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * Robust, bounded, regularised least errors: Levenberg-Marquardt steps on a reweighted linear
  * model, whose slopes come from finite differences and are kept fresh by Broyden's update.
  */
-#ifndef RIDGE_COMMANDS_VALIDATION_SOLVER_H
-#define RIDGE_COMMANDS_VALIDATION_SOLVER_H
+#ifndef RIDGE_FIT_SOLVER_H
+#define RIDGE_FIT_SOLVER_H
 
 #include "base/arena.h"
 

@@ -2,10 +2,10 @@
  * How far predictions are from measurements. A figure's score is the median absolute relative
  * error of each source, averaged over the sources. A row with no answer is 100% wrong.
  */
-#ifndef RIDGE_COMMANDS_VALIDATION_SCORE_H
-#define RIDGE_COMMANDS_VALIDATION_SCORE_H
+#ifndef RIDGE_FIT_SCORE_H
+#define RIDGE_FIT_SCORE_H
 
-#include "commands/validation/predict.h"
+#include "fit/measurements.h"
 
 struct row_error {
     size_t run;

@@ -1,7 +1,6 @@
-#include "commands/validation/fit.h"
+#include "fit/fit.h"
 
 #include "base/text.h"
-#include "commands/validation/predict.h"
 
 /* A constant's bounds are taken to lie this many standard deviations apart. */
 #define BOUNDS_DEVIATIONS 4.0
@@ -42,10 +41,7 @@ static double value_at(const struct constant *constant, double position)
 
 struct constants *fit_constants(struct arena *arena, const struct fit *fit, const double *position)
 {
-    struct constants *constants = ARENA_NEW(arena, struct constants);
-    for (size_t i = 0; i < fit->constants->count; i++) {
-        *LIST_PUSH(arena, constants) = fit->constants->items[i];
-    }
+    struct constants *constants = constants_copy(arena, fit->constants);
     for (size_t j = 0; j < fit->unknowns.count; j++) {
         struct constant *constant = &constants->items[fit->unknowns.items[j]];
         constant->value = value_at(constant, position[j]);
@@ -59,14 +55,14 @@ static void evaluate(void *context, const double *position, double *errors)
     struct arena *scratch = arena_child(fit->arena);
     const struct constants *constants = fit_constants(scratch, fit, position);
     const struct observation *observations = fit->observations.items;
-    double predicted[MAX_FIGURES] = {0};
+    struct prediction predicted = {0};
     for (size_t i = 0; i < fit->observations.count; i++) {
         const struct measured_run *run = &fit->all->runs.items[observations[i].run];
         const size_t figure = observations[i].figure;
         if (i == 0 || observations[i].run != observations[i - 1].run) {
-            predict_figures(scratch, fit->all, run, constants, predicted);
+            predicted = fit->all->predict(scratch, run, constants);
         }
-        const double error = log(predicted[figure] / run->measured[figure]);
+        const double error = log(predicted.value[figure] / run->measured[figure]);
         errors[i] = isfinite(error) ? error : NAN;
     }
     arena_free(scratch);

@@ -1,8 +1,8 @@
-#include "commands/validation/score.h"
+#include "fit/score.h"
 
 #include "base/list.h"
 #include "base/text.h"
-#include "commands/uncertainty.h"
+#include "plan/range.h"
 
 #include <stdlib.h>
 
