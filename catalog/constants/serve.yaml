@@ -159,19 +159,19 @@ systolic_page_us:
   {value: 0.5, min: 0, max: 2, origin: hand-tuned, sources: [vllm-tpu, sglang-jax],
    basis: "That core's wait for each sequence's first page in a layer. From the serving runs alone:
      short contexts cost as much on TPU v7 as on v6e, which has under a quarter of the bandwidth."}
-host_yearly_factor:
+host_loop_factor:
   {value: 2.5, min: 1.5, max: 4, origin: assumed,
-   basis: "Host time for each year before 2025, up to two. An assumption for vLLM and SGLang;
+   basis: "Host time from one level of host_loop to the next. An assumption for vLLM and SGLang;
      TensorRT-LLM's C++ runtime of 2024 takes the inverse."}
-kernel_yearly_factor:
+layer_fusion_factor:
   {value: 1.08, min: 1, max: 1.3, origin: assumed,
-   basis: "Kernels in a layer, for each year from 2023 to 2026: engines keep fusing them."}
-yearly_reread_share:
+   basis: "Kernels in a layer, from one level of layer_fusion to the one below: engines keep fusing them."}
+key_reread_share:
   {value: 0.035, min: 0, max: 0.1, origin: hand-tuned,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "The part of a key that decode attention fetches again for each further query head that
-     shares it, for each year before 2025. From the serving runs alone: only models with grouped
-     heads were slower then."}
+     shares it, for each level of key_rereads. From the serving runs alone: before 2025 only models
+     with grouped heads were slower."}
 rocm_yearly_factor:
   {value: 1.464, prior: 1.3, min: 1, max: 1.8, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],

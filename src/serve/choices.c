@@ -116,6 +116,9 @@ bool replica_choices(struct arena *arena, const struct serve_setup *setup,
     const bool tries_ranks =
         model_has_experts(setup->model) && (fixed.tp == UNSET || fixed.ep > fixed.tp);
 
+    if (setup->preset_mistake) {
+        return FAIL(error, "%s", setup->preset_mistake);
+    }
     *out = (struct replicas){0};
     for (int tp = tps.first; tp <= tps.last; tp++) {
         const struct span ranks =

@@ -49,7 +49,7 @@ static void add_prefills(const struct replica *replica, enum role role, const st
                          double running, double together, struct cycle *cycle, double *plain_steps)
 {
     const struct serve_setup *setup = replica->setup;
-    const bool mixes = setup->mixes_prefill && role == ROLE_BOTH;
+    const bool mixes = setup->software.mixes_prefill && role == ROLE_BOTH;
     const double ranks = aligned_ranks(replica, role);
     const double wave = clamp(together, 1, running);
     const double group = min_of(wave, prompts_per_step(replica, role, load));
@@ -141,7 +141,7 @@ void cycle_add_convoy(struct cycle *cycle, int stages, double sibling_share)
 
 double backlog_prompt_s(const struct replica *replica, const struct load *load, double running)
 {
-    const double decoding = replica->setup->mixes_prefill ? running - 1 : 0;
+    const double decoding = replica->setup->software.mixes_prefill ? running - 1 : 0;
     const double tokens = max_of(step_budget_tokens(replica) - decoding, 1);
     const double prompts = tokens / computed_tokens(load);
     const struct step_time step =
@@ -156,7 +156,7 @@ static double held_tokens(const struct replica *replica, enum role role, const s
     if (role == ROLE_PREFILL) {
         return load->input_tokens;
     }
-    const bool reserves = replica->setup->reserves_output || load->kind == LOAD_BATCH;
+    const bool reserves = replica->setup->software.reserves_output || load->kind == LOAD_BATCH;
     return load->input_tokens + load->output_tokens * (reserves ? 1 : 0.5);
 }
 
@@ -178,7 +178,7 @@ struct capacity capacity_of(const struct replica *replica, enum role role, const
     }
     if (role == ROLE_PREFILL) {
         lower(&capacity, prompts_per_step(replica, role, load), QUEUE_PREFILL_POOL);
-    } else if (role == ROLE_BOTH && setup->mixes_prefill && load->kind != LOAD_BATCH) {
+    } else if (role == ROLE_BOTH && setup->software.mixes_prefill && load->kind != LOAD_BATCH) {
         /* With every step full, the prompts that get in bound those that are decoding. */
         const double steps = decode_steps(replica, load);
         const double own_steps = ceil(computed_tokens(load) / setup->settings.max_batch_tokens);

@@ -1,4 +1,4 @@
-/* What sets one engine, in one year and on one kind of hardware, apart from the others. */
+/* What an engine's features cost on one kind of hardware. */
 #ifndef RIDGE_SERVE_ENGINE_H
 #define RIDGE_SERVE_ENGINE_H
 
@@ -14,10 +14,7 @@ static inline bool is_quantised(enum dtype dtype)
     return dtype_bytes(dtype) < dtype_bytes(DTYPE_BF16);
 }
 
-/* vLLM's first engine put prompts first, and had the small limits on every GPU. */
-bool engine_is_first_vllm(const struct serve_setup *setup);
-
-/* Once `setup` has its settings: fills in its kernels, its host's costs and how it schedules. */
+/* Once `setup` has its settings and features: fills in its kernels and its host's costs. */
 void engine_set_traits(struct serve_setup *setup, const struct constants *constants);
 
 #endif

@@ -7,9 +7,6 @@ static const double HIDDEN_COPIES_AT_SAMPLING = 2;
 static const double HIDDEN_COPIES_IN_LAYER = 4;
 static const double EXPERT_CHUNK_TOKENS = 32768;
 
-/* Until this year vLLM sorted every sequence's logits to find the likeliest tokens. */
-enum { LAST_SORTING_YEAR = 2025 };
-
 struct stage {
     int first_layer;
     int layers;
@@ -86,7 +83,7 @@ static void add_layer_cache(const struct serve_setup *setup, int tp, const struc
     const double share = layers * mixer_cache_share(mixer, tp);
     const double bytes =
         share * mixer->cache_values_per_token * dtype_bytes(setup->settings.kv_dtype);
-    if (mixer->window_tokens > 0 && setup->frees_windows) {
+    if (mixer->window_tokens > 0 && setup->software.frees_windows) {
         shape->windowed_bytes_per_token += bytes;
         shape->window_tokens = max_of(shape->window_tokens, mixer->window_tokens);
     } else {
@@ -97,8 +94,7 @@ static void add_layer_cache(const struct serve_setup *setup, int tp, const struc
 
 static double sampler_bytes_per_logit(const struct serve_setup *setup)
 {
-    const bool sorts = setup->cluster->software_year <= LAST_SORTING_YEAR &&
-                       setup->cluster->accelerator.kind == ENGINE_GPU;
+    const bool sorts = setup->software.sampler == SAMPLER_SORTING;
     return sorts ? setup->tuning.sorting_bytes_per_logit : setup->tuning.sampler_bytes_per_logit;
 }
 
@@ -123,8 +119,7 @@ static double activation_bytes(const struct serve_setup *setup, struct serve_lay
     const double logit_bytes = sampler_bytes_per_logit(setup) + value_bytes(setup);
     const double sampling = token_bytes * HIDDEN_COPIES_AT_SAMPLING * model->hidden +
                             (double)settings->max_sequences * model->vocab * logit_bytes;
-    /* The others sample greedily in place, without vLLM's sorted copies of the logits. */
-    const bool sampling_counts = stage.is_last && settings->engine == SERVE_VLLM;
+    const bool sampling_counts = stage.is_last && setup->software.sampler != SAMPLER_IN_PLACE;
     const double vision_bytes =
         stage.is_first && model->vision_parameters > 0 ? setup->tuning.vision_gib * GIB : 0;
     /* The experts may be sent every rank's tokens, which they take a chunk at a time. */

@@ -3,22 +3,7 @@
 #include "hardware/reliability.h"
 #include "serve/engine.h"
 
-const char *const SERVE_ENGINE_NAMES[] = {"vllm", "sglang", "trtllm", "generic", NULL};
-
-/* vLLM's server defaults (vllm/engine/arg_utils.py), which are larger from 70 GiB, A100 aside. */
 enum {
-    LARGE_BATCH_TOKENS = 8192,
-    LARGE_SEQUENCES = 1024,
-    SMALL_BATCH_TOKENS = 2048,
-    SMALL_SEQUENCES = 256,
-};
-static const double LARGE_GPU_BYTES = 70 * GIB;
-static const double DEFAULT_UTILIZATION = 0.9;
-/* A plain generation loop keeps back only what fragmentation wastes. */
-static const double GENERIC_UTILIZATION = 0.98;
-
-enum {
-    TRTLLM_SEQUENCES = 2048,
     MOST_CHOSEN_SEQUENCES = 4096,
     USUAL_GROUP_SIZE = 128, /* of AWQ and GPTQ checkpoints */
 };
@@ -35,6 +20,7 @@ struct engine_settings engine_settings_open(void)
         .max_sequences = UNSET,
         .draft_tokens = UNSET,
         .acceptance_rate = NAN,
+        .features = ENGINE_OPEN,
     };
 }
 
@@ -80,16 +66,13 @@ static struct storage_format storage_for(const struct model *model, int weights)
     return storage;
 }
 
-/* NVIDIA's and Intel's quantisers give the cache 8 bits along with the weights. */
 static enum dtype default_kv_dtype(const struct serve_setup *setup)
 {
     const int weights = setup->settings.weights;
-    const bool vendor_quantiser = setup->settings.engine == SERVE_TRTLLM ||
-                                  setup->cluster->accelerator.vendor == VENDOR_INTEL;
     if (setup->storage.kv_cache != UNSET) {
         return setup->storage.kv_cache;
     }
-    if (weights == DTYPE_NVFP4 || (weights == DTYPE_FP8 && vendor_quantiser)) {
+    if (weights == DTYPE_NVFP4 || (weights == DTYPE_FP8 && setup->software.quantises_cache)) {
         return DTYPE_FP8;
     }
     return setup->storage.dtype;
@@ -98,30 +81,22 @@ static enum dtype default_kv_dtype(const struct serve_setup *setup)
 static void choose_limits(struct serve_setup *setup, double sequences_wanted)
 {
     struct engine_settings *settings = &setup->settings;
-    const struct accelerator *accelerator = &setup->cluster->accelerator;
-    const bool is_trtllm = settings->engine == SERVE_TRTLLM;
-    const bool is_large =
-        accelerator->memory_bytes >= LARGE_GPU_BYTES && accelerator->compute_capability != AMPERE;
-    const int vllm_usual =
-        is_large && !engine_is_first_vllm(setup) ? LARGE_SEQUENCES : SMALL_SEQUENCES;
-    const int usual = is_trtllm ? TRTLLM_SEQUENCES : vllm_usual;
-    /* vLLM keeps logits for every place, which a small GPU would pay for out of its cache. */
-    const bool may_raise =
-        settings->engine != SERVE_VLLM || accelerator->memory_bytes >= LARGE_GPU_BYTES;
-    const int wanted = may_raise ? (int)ceil(min_of(sequences_wanted, MOST_CHOSEN_SEQUENCES)) : 0;
+    const struct engine_features *software = &setup->software;
+    const int wanted = software->may_raise_sequences
+                           ? (int)ceil(min_of(sequences_wanted, MOST_CHOSEN_SEQUENCES))
+                           : 0;
     const int tokens_each = settings->draft_tokens + 1;
 
-    settings->max_sequences = int_or(settings->max_sequences, max_int(usual, wanted));
+    settings->max_sequences =
+        int_or(settings->max_sequences, max_int(software->max_sequences, wanted));
     if (settings->max_batch_tokens == UNSET) {
         settings->max_batch_tokens =
-            max_int(is_large || is_trtllm ? LARGE_BATCH_TOKENS : SMALL_BATCH_TOKENS,
-                    2 * settings->max_sequences * tokens_each);
+            max_int(software->max_batch_tokens, 2 * settings->max_sequences * tokens_each);
     }
     settings->max_sequences =
         max_int(1, min_int(settings->max_sequences, settings->max_batch_tokens / tokens_each));
-    if (isnan(settings->memory_utilization) && !is_trtllm) {
-        settings->memory_utilization =
-            settings->engine == SERVE_GENERIC ? GENERIC_UTILIZATION : DEFAULT_UTILIZATION;
+    if (isnan(settings->memory_utilization) && software->memory_percent > 0) {
+        settings->memory_utilization = software->memory_percent / PERCENT;
     }
 }
 
@@ -133,6 +108,18 @@ static double expected_tokens(int draft_tokens, double acceptance_rate)
         tokens = 1 + acceptance_rate * tokens;
     }
     return tokens;
+}
+
+static void choose_software(struct arena *arena, struct serve_setup *setup)
+{
+    struct engine_settings *settings = &setup->settings;
+    struct scope scope;
+    scope_init(&scope, setup->cluster);
+    if (settings->engine == UNSET) {
+        settings->engine = engine_default(&scope);
+    }
+    setup->software = engine_resolve(settings->engine, settings->features, &scope);
+    setup->preset_mistake = scope_mistake(arena, &scope);
 }
 
 const struct serve_setup *serve_setup_new(struct arena *arena, const struct model *model,
@@ -150,7 +137,7 @@ const struct serve_setup *serve_setup_new(struct arena *arena, const struct mode
     setup->storage = storage_for(model, request.weights);
 
     *settings = request;
-    settings->engine = int_or(request.engine, SERVE_VLLM);
+    choose_software(arena, setup);
     settings->weights = (int)main_weights_dtype(model, &setup->storage);
     settings->kv_dtype = int_or(request.kv_dtype, (int)default_kv_dtype(setup));
     settings->draft_tokens = int_or(request.draft_tokens, 0);

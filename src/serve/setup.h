@@ -6,26 +6,23 @@
 #include "perf/collective.h"
 #include "perf/kernel.h"
 #include "serve/tuning.h"
-
-enum serve_engine { SERVE_VLLM, SERVE_SGLANG, SERVE_TRTLLM, SERVE_GENERIC };
-
-/* In the order of the enum, NULL-ended. */
-extern const char *const SERVE_ENGINE_NAMES[];
+#include "stack/engine.h"
 
 /* An engine's settings. In a request, what is open is UNSET or NAN. */
 struct engine_settings {
     int engine;                /* enum serve_engine */
     int weights;               /* enum dtype */
     int kv_dtype;              /* enum dtype */
-    double memory_utilization; /* as in vLLM; stays NAN under TensorRT-LLM */
+    double memory_utilization; /* as in vLLM; stays NAN where the engine has no such share */
     int max_model_len;         /* stays UNSET until a memory plan chooses it */
     int max_batch_tokens;      /* in one step of one attention rank, decode tokens included */
     int max_sequences;         /* likewise */
     int draft_tokens;          /* proposed for each sequence and step; 0 without speculation */
     double acceptance_rate;    /* of each draft token, given that those before it were accepted */
+    struct engine_overrides features;
 };
 
-/* One engine's use of the host in one year. */
+/* An engine's use of the host. */
 struct host_costs {
     double step_s;
     double sequence_s;
@@ -40,13 +37,11 @@ struct serve_setup {
     struct device device; /* at the rates that a serving engine reaches */
     struct serve_tuning tuning;
     struct stack_tuning stack; /* the part of `tuning` for this hardware */
-    struct host_costs host;    /* and for this engine in this year */
+    struct host_costs host;    /* and for this engine */
     struct engine_settings settings;
+    struct engine_features software;
+    const char *preset_mistake;    /* NULL, unless a file of catalog/stacks/ is wrong */
     struct storage_format storage; /* the checkpoint's, or what `settings.weights` asks for */
-    bool mixes_prefill;            /* prompts share steps with decoding; if not, they go first */
-    bool reserves_output;          /* a request is admitted only with room for its whole output */
-    bool frees_windows;            /* a layer with a sliding window keeps no more than that */
-    bool has_portable_kernels;     /* for experts and attention, in place of the vendor's own */
     double unfused_share;          /* small kernels and their traffic, over those of vLLM in 2025 */
     double reread_share;           /* of a key, for each further query head that shares it */
     double first_page_s; /* that each sequence waits in each layer before its cache streams */

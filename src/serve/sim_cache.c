@@ -134,7 +134,7 @@ bool cache_admit(struct engine *engine, struct sequence *sequence)
     if (engine->running > 0 && engine->promised_blocks + sequence->final_blocks > spec->blocks) {
         const double next_tokens =
             sequence_prompt_tokens(sequence) + spec->replica->setup->settings.draft_tokens + 1;
-        if (spec->replica->setup->reserves_output ||
+        if (spec->replica->setup->software.reserves_output ||
             !has_room(engine, 1, blocks_of(engine, next_tokens))) {
             return false;
         }

@@ -135,8 +135,9 @@ static struct step_work schedule_prompts(struct engine *engine, double now_s)
 {
     const struct serve_setup *setup = engine->spec->replica->setup;
     const double decode_tokens =
-        setup->mixes_prefill ? (double)engine->decoding.count * (setup->settings.draft_tokens + 1)
-                             : 0;
+        setup->software.mixes_prefill
+            ? (double)engine->decoding.count * (setup->settings.draft_tokens + 1)
+            : 0;
     double budget = engine->spec->step_tokens - decode_tokens;
     struct step_work work = {0};
     struct sequence *sequence = engine->prefilling.first;
@@ -200,7 +201,7 @@ void engine_start(struct engine *engine, double now_s)
     struct step_work work = schedule_prompts(engine, now_s);
     leap->prefills = work.prefill_tokens > 0;
     leap->decodes = engine->decoding.count > 0 &&
-                    (!leap->prefills || engine->spec->replica->setup->mixes_prefill);
+                    (!leap->prefills || engine->spec->replica->setup->software.mixes_prefill);
     if (leap->decodes) {
         work.decode_sequences = (double)engine->decoding.count;
         work.decode_context_tokens = engine->context_tokens + work.decode_sequences;

@@ -76,7 +76,7 @@ static double recomputed_tokens(const struct problem *problem)
     const struct load *load = problem->load;
     const struct serve_setup *setup = problem->replica->setup;
     const bool is_pressed = load->kind == LOAD_CONCURRENCY || load->kind == LOAD_OFFLINE;
-    if (!is_pressed || setup->reserves_output || problem->capacity.limit != QUEUE_CACHE) {
+    if (!is_pressed || setup->software.reserves_output || problem->capacity.limit != QUEUE_CACHE) {
         return 0;
     }
     const double surplus = load->amount / problem->batches / problem->capacity.sequences - 1;

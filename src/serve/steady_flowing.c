@@ -85,7 +85,7 @@ static void add_late_stalls(const struct problem *problem, const struct cycle *c
     const double tokens = max_of(decoded_tokens(problem->load), 1);
     const double busy = min_of(cycle->other_prefill_s / cycle->total_s, MOST_UTILIZATION);
     double added_s = wait_s * busy / (1 - busy) / tokens;
-    if (problem->replica->setup->mixes_prefill && added_s > 0) {
+    if (problem->replica->setup->software.mixes_prefill && added_s > 0) {
         /* Their steps take the place of average ones: at most all, in replies that waited long. */
         const double replaced_share = 1 / (cycle->prefill_step_s / added_s + 1 / (busy * busy));
         added_s = replaced_share * max_of(cycle->prefill_step_s - state->tpot_s, 0);
@@ -133,7 +133,7 @@ static double arriving_together(const struct problem *problem, double running)
         /* Where prompts go first nobody decodes until the last is done, so all stay in step. */
         const double endings_per_step = running / max_of(decoded_tokens(load), 1);
         const double bunched = 1 - exp(-setup->tuning.bunching * endings_per_step);
-        return setup->mixes_prefill ? 1 + bunched * (min_of(running, room) - 1) : running;
+        return setup->software.mixes_prefill ? 1 + bunched * (min_of(running, room) - 1) : running;
     }
     return problem->replica->layout.attention_dp > 1 || load->kind == LOAD_CONCURRENCY
                ? min_of(sharing_a_step(problem, running), min_of(running, room))
@@ -166,7 +166,7 @@ static double tail_tpot_s(const struct problem *problem, const struct cycle *cyc
     const double spread = stalled / (1 - stalled) / sqrt(max_of(cycle->prefills, 1));
     const double deviations = tail_deviations(problem);
     const double tail_s = tpot_s * (1 + deviations * spread);
-    return problem->replica->setup->mixes_prefill
+    return problem->replica->setup->software.mixes_prefill
                ? min_of(tail_s, max_of(cycle->prefill_step_s, tpot_s * (1 + stalled)))
                : tail_s;
 }

@@ -25,7 +25,7 @@ static double stalled_share(const struct problem *problem, double running, doubl
         return 0; /* a static batch is timed from its last prompt */
     }
     /* Half of them came before it, but those make way for others unless this is the last wave. */
-    return problem->replica->setup->mixes_prefill ? 1 - running / requests / 2 : 0.5;
+    return problem->replica->setup->software.mixes_prefill ? 1 - running / requests / 2 : 0.5;
 }
 
 /* Requests are served in waves, the last of which may be small. */
@@ -35,7 +35,7 @@ struct steady_state steady_queued_load(const struct problem *problem)
     const double requests = max_of(load->amount / problem->batches, 1);
     /* A plain generation loop has no queue, and gives every first token at the same time. */
     const bool is_one_batch =
-        load->kind == LOAD_BATCH && problem->replica->setup->settings.engine == SERVE_GENERIC;
+        load->kind == LOAD_BATCH && !problem->replica->setup->software.has_scheduler;
     const double running = is_one_batch ? requests : min_of(requests, problem->capacity.sequences);
     const double together = prompts_per_step(problem->replica, problem->role, load);
     const double waves = floor(requests / running);

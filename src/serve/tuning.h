@@ -34,9 +34,9 @@ struct serve_tuning {
     double recomputed_share;
     double systolic_paged_share;
     double systolic_page_us;
-    double host_yearly_factor;
-    double kernel_yearly_factor;
-    double yearly_reread_share;
+    double host_loop_factor;
+    double layer_fusion_factor;
+    double key_reread_share;
     double rocm_yearly_factor;
     double ungraphed_kernel_us;
     double frontend_ms;

@@ -68,7 +68,7 @@ static double whole_tile_s(const struct serve_setup *setup, enum dtype arithmeti
 {
     const struct device *device = &setup->device;
     const bool has_one_tile = arithmetic == DTYPE_NVFP4 ||
-                              (arithmetic == DTYPE_FP8 && setup->has_portable_kernels &&
+                              (arithmetic == DTYPE_FP8 && setup->software.has_portable_kernels &&
                                setup->cluster->accelerator.compute_capability >= BLACKWELL_GDDR);
     /* So few cores are busy that none is throttled. */
     const double core_flops = setup->cluster->accelerator.peak_flops[arithmetic] *
@@ -137,7 +137,7 @@ static void add_dense_layer(const struct replica *replica, const struct layer_ki
 static bool has_block_scales(const struct serve_setup *setup)
 {
     return setup->storage.experts == DTYPE_FP8 &&
-           (setup->model->storage.experts == DTYPE_FP8 || setup->settings.engine != SERVE_TRTLLM);
+           (setup->model->storage.experts == DTYPE_FP8 || setup->software.quantises_in_blocks);
 }
 
 /* The kernels of a step, by what they cost. */
@@ -230,7 +230,7 @@ static double expert_matmul_share(const struct serve_setup *setup)
     const struct serve_tuning *tuning = &setup->tuning;
     /* TensorRT-LLM too runs Triton's kernels on experts that the GPU must unpack. */
     const bool is_portable =
-        setup->has_portable_kernels || is_unpacked(setup, setup->storage.experts);
+        setup->software.has_portable_kernels || is_unpacked(setup, setup->storage.experts);
     return tuning->expert_matmul_share * (is_portable ? tuning->portable_expert_share : 1) *
            (has_block_scales(setup) ? tuning->block_scale_share : 1);
 }

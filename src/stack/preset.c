@@ -44,8 +44,9 @@ static int read_value(struct scope *scope, const char *file, const struct doc *v
     return UNSET;
 }
 
-int preset_value(struct scope *scope, const char *file, const struct doc *entry,
-                 const struct fact *feature)
+/* One value, or that of the first condition in a map that holds. UNSET if there is none. */
+static int preset_value(struct scope *scope, const char *file, const struct doc *entry,
+                        const struct fact *feature)
 {
     if (entry && entry->kind != DOC_MAP) {
         return read_value(scope, file, entry, feature);
@@ -63,6 +64,13 @@ int preset_value(struct scope *scope, const char *file, const struct doc *entry,
         }
     }
     return UNSET;
+}
+
+int preset_default(const char *kind, const char *const *names, struct scope *scope)
+{
+    const struct preset_file common = preset_builtin(kind, "").common;
+    const struct fact choice = {"default", names};
+    return max_int(preset_value(scope, common.name, doc_get(common.root, "default"), &choice), 0);
 }
 
 /* A file lists its features in the order of their rows, so that one pass finds them all. */

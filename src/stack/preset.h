@@ -36,12 +36,8 @@ struct preset {
 /* catalog/stacks/KIND/NAME.yaml, beside that folder's common.yaml. */
 struct preset preset_builtin(const char *kind, const char *name);
 
-/*
- * What `entry` gives `feature`: one value, or the first in a map of conditions to values whose
- * condition holds. UNSET if none does, or without an entry.
- */
-int preset_value(struct scope *scope, const char *file, const struct doc *entry,
-                 const struct fact *feature);
+/* The index in `names` of the preset of that kind to use where none is stated. */
+int preset_default(const char *kind, const char *const *names, struct scope *scope);
 
 /*
  * Gives each of `values` that is UNSET the preset's, and adds each feature to the scope in turn, so

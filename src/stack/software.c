@@ -22,14 +22,6 @@ bool framework_splits_models(enum framework framework)
                     true);
 }
 
-static int usual_framework(struct scope *scope)
-{
-    const struct preset_file common = preset_builtin("train", "").common;
-    const struct fact framework = {"default", FRAMEWORK_NAMES};
-    return max_int(preset_value(scope, common.name, doc_get(common.root, "default"), &framework),
-                   0);
-}
-
 static struct software resolve_features(struct software_choice chosen, struct scope *scope)
 {
     /* A stated format holds on the wire too, and in every layout. */
@@ -63,7 +55,9 @@ struct software software_resolve(const struct software_choice *choice,
     scope_add(scope, "narrow_precision", SWITCH_NAMES, precision != wide);
 
     struct software_choice chosen = *choice;
-    chosen.framework = chosen.framework == UNSET ? usual_framework(scope) : chosen.framework;
+    if (chosen.framework == UNSET) {
+        chosen.framework = preset_default("train", FRAMEWORK_NAMES, scope);
+    }
     const int facts = scope->count;
     struct software software = resolve_features(chosen, scope);
     /* Only a compiler makes one program of a step, whatever was asked. */

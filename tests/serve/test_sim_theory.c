@@ -209,7 +209,8 @@ static void tokens_and_blocks_are_conserved(void **state)
                     run.tally->input_tokens + ledger->recomputed_tokens, 0);
         assert_true(ledger->unreturned_blocks == 0);
         assert_true(ledger->peak_cache_use > 0 && ledger->peak_cache_use <= 1);
-        assert_true(ledger->preemptions == 0 || !deployment.decode.replica.setup->reserves_output);
+        assert_true(ledger->preemptions == 0 ||
+                    !deployment.decode.replica.setup->software.reserves_output);
         preemptions += ledger->preemptions;
     }
     assert_true(preemptions > TRIALS);

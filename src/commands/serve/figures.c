@@ -132,7 +132,7 @@ static void add_caveats(struct run *run, const struct service *service)
 {
     const struct serve_setup *setup = service->search.setup;
     const struct load *load = &service->search.load;
-    if (load->kind == LOAD_CONCURRENCY && !setup->mixes_prefill && load->amount > 1 &&
+    if (load->kind == LOAD_CONCURRENCY && !setup->software.mixes_prefill && load->amount > 1 &&
         load->output_spread == 0 && !deployment_is_disaggregated(&service->deployment)) {
         report_note(
             run->report,

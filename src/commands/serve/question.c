@@ -127,6 +127,7 @@ static bool read_targets(struct run *run, struct serve_question *question)
 static bool read_engine(struct run *run, struct serve_question *question)
 {
     struct engine_settings *settings = &question->engine;
+    *settings = engine_settings_open();
     run_options(run, &SERVE_ENGINE_OPTIONS, settings);
     if (settings->weights == DTYPE_TF32 || settings->kv_dtype == DTYPE_TF32) {
         return FAIL_OPTION(run->error, settings->weights == DTYPE_TF32 ? "weights" : "kv-dtype",

@@ -1,0 +1,39 @@
+# What holds for a serving engine unless its own file says otherwise. See docs/stacks.md.
+# The oldest measured run is of 2023, so earlier years are taken as that one.
+
+default: vllm
+
+features:
+  has_scheduler: on
+  mixes_prefill: off
+  reserves_output: off
+  # vLLM's server defaults (vllm/engine/arg_utils.py), which are larger from 70 GiB, A100 aside.
+  has_large_limits: {memory_gib >= 70 and compute_capability != 80: on, else: off}
+  max_sequences: {has_large_limits: 1024, else: 256}
+  max_batch_tokens: {has_large_limits: 8192, else: 2048}
+  may_raise_sequences: on
+
+  # vLLM's V1 engine and SGLang's overlapped scheduler took most host work out of the step.
+  host_loop: {year >= 2025: lean-python, year == 2024: python, else: early-python}
+  overlaps_scheduler: off
+  runs_compiled_plans: off
+  launcher: {hardware == systolic or runs_compiled_plans: runtime, else: compiled-python}
+  graphed_prompt_tokens: 0
+
+  # On the data-centre Blackwell, vLLM and SGLang call TensorRT-LLM's kernels.
+  has_portable_kernels:
+    kernels == vendor or hardware != gpu: off
+    compute_capability >= 100 and compute_capability < 120: off
+    else: on
+  has_untuned_matmuls: {hardware == gpu and kernels != vendor: on, else: off}
+  layer_fusion: {year >= 2026: extensive, year == 2025: usual, year == 2024: partial, else: minimal}
+  key_rereads: {year >= 2025: none, year == 2024: some, else: many}
+  rocm_kernels: {vendor != amd or year >= 2025: tuned, year == 2024: early, else: earliest}
+  pages_on_one_core: {hardware == systolic: on, else: off}
+
+  memory_percent: 90
+  frees_windows: on
+  sampler: in-place
+  # Intel's quantiser gives the cache 8 bits along with the weights.
+  quantises_cache: {vendor == intel: on, else: off}
+  quantises_in_blocks: on
