@@ -1,5 +1,7 @@
 #include "serve/deployment.h"
 
+#include "base/buffer.h"
+
 struct replica replica_of(const struct serve_setup *setup, struct serve_layout layout,
                           double needed_tokens)
 {
@@ -40,4 +42,35 @@ double serve_frontend_s(const struct serve_setup *setup, double prompt_tokens)
 {
     return setup->tuning.frontend_ms * MILLI +
            setup->tuning.frontend_token_us * MICRO * prompt_tokens;
+}
+
+const char *serve_layout_text(struct arena *arena, struct serve_layout layout)
+{
+    struct buffer out = {.arena = arena};
+    buffer_printf(&out, "tp %d", layout.tp);
+    if (layout.pp > 1) {
+        buffer_printf(&out, ", pp %d", layout.pp);
+    }
+    if (layout.attention_dp > 1) {
+        buffer_printf(&out, ", attention-dp %d", layout.attention_dp);
+    }
+    if (layout.ep > 1) {
+        buffer_printf(&out, ", ep %d", layout.ep);
+    }
+    return buffer_text(&out);
+}
+
+static const char *pool_text(struct arena *arena, const struct pool *pool)
+{
+    return arena_printf(arena, "%d x (%s)", pool->replicas,
+                        serve_layout_text(arena, pool->replica.layout));
+}
+
+const char *serve_deployment_text(struct arena *arena, const struct deployment *deployment)
+{
+    if (!deployment_is_disaggregated(deployment)) {
+        return pool_text(arena, &deployment->decode);
+    }
+    return arena_printf(arena, "%s + prefill %s", pool_text(arena, &deployment->decode),
+                        pool_text(arena, &deployment->prefill));
 }

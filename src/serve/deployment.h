@@ -39,4 +39,9 @@ double deployment_transfer_s(const struct deployment *deployment, double prompt_
 /* Tokenising and HTTP: added to a request's first token, without holding up any GPU. */
 double serve_frontend_s(const struct serve_setup *setup, double prompt_tokens);
 
+/* "tp 4, pp 2" */
+const char *serve_layout_text(struct arena *arena, struct serve_layout layout);
+/* "3 x (tp 2)", with the prefill pool if there is one. */
+const char *serve_deployment_text(struct arena *arena, const struct deployment *deployment);
+
 #endif

@@ -5,10 +5,11 @@
 #include "commands/check/check_report.h"
 #include "commands/check/live_options.h"
 #include "commands/check/save.h"
-#include "commands/check/serving.h"
+#include "commands/check/serving_options.h"
+#include "commands/check/serving_report.h"
 #include "commands/cluster_options.h"
+#include "commands/engine_options.h"
 #include "commands/model_options.h"
-#include "commands/serve/question.h"
 #include "readers/read.h"
 
 /* Against peers and an earlier check. Sound nodes of one kind differ by a few per cent. */
@@ -175,7 +176,7 @@ static bool answer(struct run *run)
     if (!observations_read(run->arena, run->files, paths, &run->progress, observations,
                            run->error) ||
         !require_recognised(run, observations) ||
-        !serving_compare(run, &observations->serving_runs, &serving)) {
+        !serving_compare(run, hardware, &observations->serving_runs, &serving)) {
         return false;
     }
     struct judgement judgement = {.arena = run->arena,

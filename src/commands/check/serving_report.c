@@ -1,7 +1,18 @@
-/* Serving benchmarks: expected against measured. */
+#include "commands/check/serving_report.h"
+
 #include "base/number.h"
-#include "commands/check/serving.h"
 #include "report/chart.h"
+
+static const struct {
+    const char *key; /* as in the report of `ridge serve` */
+    const char *label;
+} FIGURES[SERVING_FIGURES] = {
+    [SERVING_TPOT] = {"tpot_ms", "Each later token (TPOT)"},
+    [SERVING_TTFT] = {"ttft_ms", "First token (TTFT)"},
+    [SERVING_THROUGHPUT] = {"output_tokens_per_s", "Output tokens a second"},
+    [SERVING_TPOT_P99] = {"tpot_p99_ms", "TPOT at percentile 99"},
+    [SERVING_TTFT_P99] = {"ttft_p99_ms", "TTFT at percentile 99"},
+};
 
 static const char *value_text(struct arena *arena, enum serving_figure which, double value)
 {
@@ -27,19 +38,17 @@ static void add_table(struct arena *arena, struct item *parent,
             continue;
         }
         struct item *row = report_row(table);
-        report_text(row, "figure", NULL, SERVING_FIGURE_NAMES[which].label);
+        report_text(row, "figure", NULL, FIGURES[which].label);
         report_text(row, "measured", NULL, value_text(arena, which, figure->measured));
         if (isnan(figure->expected)) {
             continue;
         }
         report_text(row, "expected", NULL, value_text(arena, which, figure->expected));
         report_number(row, "ratio_x", NULL, figure->measured / figure->expected);
-        if (!isnan(figure->spread.low)) {
-            report_text(
-                row, "range", NULL,
-                arena_printf(arena, "%s to %s",
-                             value_text(arena, which, figure->expected * figure->spread.low),
-                             value_text(arena, which, figure->expected * figure->spread.high)));
+        if (!isnan(figure->low)) {
+            report_text(row, "range", NULL,
+                        arena_printf(arena, "%s to %s", value_text(arena, which, figure->low),
+                                     value_text(arena, which, figure->high)));
         }
     }
 }
@@ -64,9 +73,11 @@ static void add_benchmark(struct run *run, struct item *list,
     struct item *expected = report_object(block, "expected", NULL);
     for (int i = 0; i < SERVING_FIGURES; i++) {
         const struct compared_figure *figure = &comparison->figures[i];
-        report_number(seen, SERVING_FIGURE_NAMES[i].key, NULL, figure->measured);
-        uncertainty_number(expected, SERVING_FIGURE_NAMES[i].key, NULL, figure->expected,
-                           figure->spread);
+        report_number(seen, FIGURES[i].key, NULL, figure->measured);
+        struct item *item = report_number(expected, FIGURES[i].key, NULL, figure->expected);
+        if (isfinite(figure->low * figure->high)) {
+            report_range(item, figure->low, figure->high);
+        }
     }
     add_table(run->arena, block, comparison);
     if (isnan(comparison->users) && measured->burstiness != 1 && !isnan(measured->burstiness)) {
@@ -88,8 +99,7 @@ static void add_chart(struct item *parent, const struct serving_comparisons *com
         series_point(measured, rate->measured, tpot->measured, NULL);
         if (!isnan(tpot->expected)) {
             series_point(expected, rate->expected, tpot->expected, NULL);
-            series_range(expected, tpot->expected * tpot->spread.low,
-                         tpot->expected * tpot->spread.high);
+            series_range(expected, tpot->low, tpot->high);
         }
     }
 }

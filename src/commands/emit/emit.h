@@ -6,7 +6,7 @@
 #include "hardware/cluster.h"
 
 struct run_conditions;
-struct service;
+struct serve_result;
 struct train_plan;
 
 extern const struct option_group EMIT_OPTIONS;
@@ -40,7 +40,7 @@ struct emit_target {
 
 /* Where the plan cannot run, these say so in the report and write no file. */
 bool emit_job(struct run *run, const struct emit_target *target);
-bool emit_service(struct run *run, const struct service *service);
+bool emit_service(struct run *run, const struct serve_result *service);
 /* Says in the report that there is no file, and `why`. */
 void emit_nothing(struct run *run, const char *why);
 

@@ -2,7 +2,8 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "commands/emit/flags.h"
-#include "commands/serve/answer.h"
+#include "launch/serve/launch.h"
+#include "plan/serve_result.h"
 
 #define MOUNTED_WEIGHTS "/model"
 
@@ -32,15 +33,14 @@ static const char *usual_image(enum serve_engine engine, enum vendor vendor)
 }
 
 /* The engine downloads "owner/name", and reads anything else from a folder. */
-static const char *choose_weights(const struct serve_question *question, struct serving_job *job)
+static const char *choose_weights(const struct serve_spec *spec, struct serving_job *job)
 {
-    const char *weights = question->model_path ? question->model_path : "MODEL";
+    const char *weights = spec->model_path ? spec->model_path : "MODEL";
     const char *slash = strchr(weights, '/');
-    const bool is_own_folder =
-        question->model.folder && text_equal(weights, question->model.folder);
+    const bool is_own_folder = spec->model->folder && text_equal(weights, spec->model->folder);
     const bool is_repository = !is_own_folder && slash && slash != weights && weights[0] != '.' &&
                                weights[0] != '-' && !strchr(slash + 1, '/');
-    if (is_repository || !question->model_path || strstr(weights, "://")) {
+    if (is_repository || !spec->model_path || strstr(weights, "://")) {
         return weights;
     }
     job->weights_source = weights;
@@ -120,18 +120,18 @@ static bool check_pools(struct run *run, const struct job_site *site, const stru
     return (site->kind != JOB_DOCKER && site->kind != JOB_COMPOSE) || check_docker(run, site, job);
 }
 
-static void time_service(const struct service *service, struct serving_job *job)
+static void time_service(const struct serve_result *service, struct serving_job *job)
 {
-    const double request_s = service->state.tail_ttft_s +
-                             service->state.tail_tpot_s * service->question->load.output_tokens;
-    job->weights_bytes = model_weight_bytes(&service->question->model);
+    const double request_s =
+        service->state.tail_ttft_s + service->state.tail_tpot_s * service->spec->load.output_tokens;
+    job->weights_bytes = model_weight_bytes(service->spec->model);
     job->start_s = LOAD_MARGIN * service->cold_start.time_s + ENGINE_START_S +
                    (job->weights_source ? 0 : job->weights_bytes / DOWNLOAD_BYTES_PER_S);
     job->request_s =
         clamp(number_or(LOAD_MARGIN * request_s, 0), SHORTEST_GRACE_S, LONGEST_GRACE_S);
 }
 
-static void remark_on_service(struct run *run, const struct service *service,
+static void remark_on_service(struct run *run, const struct serve_result *service,
                               const struct serving_job *job, struct job_site *site)
 {
     const bool is_kube = site->kind == JOB_DEPLOYMENT || site->kind == JOB_LWS;
@@ -140,7 +140,7 @@ static void remark_on_service(struct run *run, const struct service *service,
                 "warm-up%s.",
                 number_duration(service->cold_start.time_s).text,
                 number_duration(job->start_s).text, job->weights_source ? "" : " and the download");
-    if (!service->question->model_path) {
+    if (!service->spec->model_path) {
         emit_remark(run, site, "Name the model's folder or repository with --model-path.");
     } else if (is_kube && job->weights_source && job->weights_source[0] != '/') {
         emit_remark(run, site, "Copy what is in %s to the volume first.", job->weights_source);
@@ -154,21 +154,22 @@ static void remark_on_service(struct run *run, const struct service *service,
         emit_remark(run, site, "The engine asks for no key, so it listens on this host only.%s",
                     job->pools[0].replicas > 1 ? " Each replica has its own port." : "");
     }
-    if (!service_meets_targets(service)) {
-        emit_remark(run, site, "This service misses its targets: %s.", service_verdict(service));
+    if (!service->meets_targets) {
+        emit_remark(run, site, "This service misses its targets: %s.",
+                    SERVE_VERDICT_NAMES[service->verdict]);
     }
     emit_site_remarks(run, site, job->pool_count > 1 || job_size_nodes(job->pools[0].size) > 1);
 }
 
-static void describe(struct run *run, const struct service *service, struct job_site *site)
+static void describe(struct run *run, const struct serve_result *service, struct job_site *site)
 {
     emit_remark(run, site, "Serves %s on %s as %s%s. Start it with `%s`.",
-                service->question->model.name, site->cluster->accelerator.id,
+                service->spec->model->name, site->cluster->accelerator.id,
                 serve_deployment_text(run->arena, &service->deployment),
                 service->spares.gpus > 0 ? ", with spares" : "", emit_start_command(site));
 }
 
-bool emit_service(struct run *run, const struct service *service)
+bool emit_service(struct run *run, const struct serve_result *service)
 {
     static const enum serving_engine ENGINES[] = {[SERVE_VLLM] = SERVING_VLLM,
                                                   [SERVE_SGLANG] = SERVING_SGLANG,
@@ -178,25 +179,25 @@ bool emit_service(struct run *run, const struct service *service)
         return true;
     }
     const struct cluster *cluster = service->search.setup->cluster;
-    if (service->is_bound || service->command.words.count == 0) {
+    const enum serve_engine engine = service->search.setup->settings.engine;
+    if (service->is_bound || engine == SERVE_GENERIC) {
         return FAIL_OPTION(run->error, "emit", "there is no engine to start; %s",
                            service->is_bound ? "this accelerator has its maker's own"
                                              : "give --engine vllm, sglang or trtllm");
     }
-    if (!service_fits(service)) {
+    if (!service->fits) {
         emit_nothing(run, "the model does not fit");
         return true;
     }
     const struct deployment *deployment = &service->deployment;
-    const enum serve_engine engine = service->search.setup->settings.engine;
-    struct job_site site = emit_site(run, &flags, cluster, service->question->model.name,
+    struct job_site site = emit_site(run, &flags, cluster, service->spec->model->name,
                                      usual_image(engine, cluster->accelerator.vendor));
     if (!site.image) {
         return FAIL_OPTION(run->error, "image", "give one with this engine for %s",
                            cluster->accelerator.id);
     }
     struct serving_job job = {.engine = ENGINES[engine], .port = flags.port};
-    const char *weights = choose_weights(service->question, &job);
+    const char *weights = choose_weights(service->spec, &job);
     const bool is_split = deployment_is_disaggregated(deployment);
     describe(run, service, &site);
     add_pool(run, &deployment->decode, is_split ? ROLE_DECODE : ROLE_BOTH,
@@ -205,7 +206,7 @@ bool emit_service(struct run *run, const struct service *service)
         add_pool(run, &deployment->prefill, ROLE_PREFILL, service->spares.prefill_replicas, weights,
                  &site, &job);
     }
-    if (!emit_require_text(run, "model", service->question->model_path) ||
+    if (!emit_require_text(run, "model", service->spec->model_path) ||
         !check_pools(run, &site, &job) ||
         !emit_check_volume(run, &site, job.weights_source ? job.weights_path : CACHE_PATH)) {
         return false;

@@ -1,16 +1,15 @@
-/* The answer for a chip that keeps its weights in SRAM. */
+#include "commands/serve/bound.h"
+
 #include "base/number.h"
-#include "commands/serve/answer.h"
 #include "serve/choices.h"
 
-void bound_summarise(struct run *run, const struct service *service)
+void bound_summarise(struct run *run, const struct serve_result *service)
 {
     const struct sram_bound *bound = &service->bound;
     const struct serve_setup *setup = service->search.setup;
     report_summary(run->report, "%s needs at least %s x %s to hold its weights and cache in SRAM%s",
                    setup->model->name, number_short(bound->needed_chips).text,
-                   setup->cluster->accelerator.id,
-                   service_fits(service) ? "." : ", so it does not fit.");
+                   setup->cluster->accelerator.id, service->fits ? "." : ", so it does not fit.");
     report_summary(
         run->report,
         "Bandwidth bounds a user at %s tokens a second if each token passes from chip to chip, and "
@@ -18,17 +17,17 @@ void bound_summarise(struct run *run, const struct service *service)
         number_short(1 / bound->pipelined_tpot_s).text, number_short(1 / bound->tpot_s).text);
 }
 
-void bound_report(struct run *run, struct item *parent, const struct service *service)
+void bound_report(struct run *run, struct item *parent, const struct serve_result *service)
 {
     const struct sram_bound *bound = &service->bound;
-    const struct serve_question *question = service->question;
-    const double chip_bytes = service_cluster(service)->accelerator.memory_bytes;
+    const struct serve_spec *spec = service->spec;
+    const double chip_bytes = service->spec->cluster->accelerator.memory_bytes;
     const double weights_bytes = bound->weights_bytes / bound->chips;
-    report_bool(parent, "fits", NULL, service_fits(service));
-    report_bool(parent, "meets_targets", NULL, service_succeeds(service));
+    report_bool(parent, "fits", NULL, service->fits);
+    report_bool(parent, "meets_targets", NULL, serve_succeeds(service));
     report_bool(parent, "bound_only", NULL, true);
-    report_text(parent, "verdict", NULL, service_verdict(service));
-    report_text(parent, "bottleneck", NULL, service_bottleneck(service));
+    report_text(parent, "verdict", NULL, SERVE_VERDICT_NAMES[service->verdict]);
+    report_text(parent, "bottleneck", NULL, SERVE_BOTTLENECK_NAMES[service->bottleneck]);
     report_integer(parent, "gpus", NULL, bound->chips);
     report_integer(parent, "chips_for_weights", "Chips for the weights", bound->weights_chips);
     report_remark(
@@ -45,9 +44,9 @@ void bound_report(struct run *run, struct item *parent, const struct service *se
     report_integer(parent, "kv_cache_tokens", "Room in the cache (tokens)", bound->cache_tokens);
     report_note(run->report, "For SRAM chips only memory is counted. Their "
                              "arithmetic and links are not modelled, so real systems are slower.");
-    if (!serve_layout_is_open(question->decode) || question->prefill_gpus > 0 ||
-        !isnan(question->targets.ttft_s) || !isnan(question->availability) ||
-        question->load.kind == LOAD_RATE) {
+    if (!serve_layout_is_open(spec->decode) || spec->prefill_gpus > 0 ||
+        !isnan(spec->targets.ttft_s) || !isnan(spec->availability) ||
+        spec->load.kind == LOAD_RATE) {
         report_note(run->report, "A bound takes no account of a layout, an arrival rate, a limit "
                                  "on the first token, or spares.");
     }

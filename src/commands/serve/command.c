@@ -1,15 +1,27 @@
 /* ridge serve: plans a service for each accelerator and size asked for, and reports them. */
+#include "base/number.h"
 #include "commands/emit/emit.h"
+#include "commands/engine_options.h"
 #include "commands/model_options.h"
-#include "commands/serve/answer.h"
+#include "commands/price_options.h"
+#include "commands/serve/bound.h"
+#include "commands/serve/comparison.h"
+#include "commands/serve/details.h"
+#include "commands/serve/figures.h"
+#include "commands/serve/given.h"
+#include "commands/serve/memory.h"
+#include "commands/serve/simulation_options.h"
+#include "commands/serve/simulation_report.h"
+#include "commands/serve/spec_options.h"
+#include "commands/serve/words.h"
+#include "plan/serve_plan.h"
 
 enum { MAX_ANSWERS = 512 };
 
 /* Of several answers, one that cannot be planned is left out with a note. Fails if all are. */
-static bool plan_all(struct run *run, const struct serve_question *question,
-                     struct services *services)
+static bool plan_all(struct run *run, const struct hardware_choice *hardware,
+                     struct serve_spec spec, struct serve_results *services)
 {
-    const struct hardware_choice *hardware = &question->hardware;
     const size_t sizes = hardware->gpus.count > 0 ? hardware->gpus.count : 1;
     const size_t total = sizes * hardware->clusters.count;
     if (total > MAX_ANSWERS) {
@@ -18,28 +30,37 @@ static bool plan_all(struct run *run, const struct serve_question *question,
                            MAX_ANSWERS);
     }
     for (size_t i = 0; i < total; i++) {
-        const struct cluster *cluster = &hardware->clusters.items[i / sizes];
-        const int gpus = hardware->gpus.count > 0 ? (int)hardware->gpus.items[i % sizes] : UNSET;
-        struct service service;
-        if (service_plan(run, question, cluster, gpus, &service)) {
-            *LIST_PUSH(run->arena, services) = service;
-        } else {
+        struct serve_result service;
+        spec.cluster = &hardware->clusters.items[i / sizes];
+        spec.gpus = hardware->gpus.count > 0 ? (int)hardware->gpus.items[i % sizes] : UNSET;
+        if (!serve_plan(run->arena, &spec, &service, run->error)) {
             report_note(run->report, "Left out for %s: %s.",
-                        gpus == UNSET ? cluster->accelerator.id
-                                      : hardware_size_name(run->arena, cluster, gpus),
+                        spec.gpus == UNSET
+                            ? spec.cluster->accelerator.id
+                            : hardware_size_name(run->arena, spec.cluster, spec.gpus),
                         run->error->message);
+            continue;
         }
+        if (service.is_too_large_to_simulate) {
+            report_note(
+                run->report,
+                "With over %s requests in flight a run is slow to settle, so this answer is "
+                "in closed form. Give --requests to simulate that many.",
+                number_short(MOST_SETTLING_IN_FLIGHT).text);
+        }
+        *LIST_PUSH(run->arena, services) = service;
     }
     return services->count > 0;
 }
 
-static void report_one(struct run *run, const struct service *service)
+static void report_one(struct run *run, const struct serve_result *service)
 {
     struct item *root = report_root(run->report);
     const bool is_detailed = !run->figures_only && !service->is_bound;
     (service->is_bound ? bound_summarise : service_summarise)(run, service);
     if (is_detailed) {
-        const char *advice = service_advice(run, service);
+        const struct serve_advice change = serve_advice_of(run->arena, service);
+        const char *advice = service_advice_text(run->arena, service, &change);
         report_text(root, "advice", NULL, advice);
         if (advice) {
             report_summary(run->report, "%s", advice);
@@ -51,7 +72,7 @@ static void report_one(struct run *run, const struct service *service)
         simulation_report_details(run, root, service);
         service_report_contexts(root, service);
         service_report_runners_up(run, root, service);
-        service_report_frontier(run, root, serve_frontier_chart(root), service);
+        service_report_frontier(run, root, serve_frontier_chart(root), service, true);
         service_report_cold_starts(root, service);
         service_report_commands(run, root, service);
     }
@@ -60,26 +81,27 @@ static void report_one(struct run *run, const struct service *service)
 
 static bool answer_serve(struct run *run)
 {
-    struct serve_question *question = ARENA_NEW(run->arena, struct serve_question);
-    struct services services = {0};
-    if (!serve_question_from_options(run, question)) {
+    struct hardware_choice hardware;
+    struct serve_spec spec;
+    struct serve_results services = {0};
+    if (!serve_spec_from_options(run, &hardware, &spec)) {
         return false;
     }
-    const struct hardware_choice *hardware = &question->hardware;
-    const bool is_several = hardware->clusters.count > 1 || hardware->gpus.count > 1;
-    if (!emit_check(run, EMIT_FROM_SERVE, is_several) || !plan_all(run, question, &services)) {
+    const bool is_several = hardware.clusters.count > 1 || hardware.gpus.count > 1;
+    if (!emit_check(run, EMIT_FROM_SERVE, is_several) ||
+        !plan_all(run, &hardware, spec, &services)) {
         return false;
     }
     bool any_succeeds = false;
     for (size_t i = 0; i < services.count; i++) {
-        any_succeeds |= service_succeeds(&services.items[i]);
+        any_succeeds |= serve_succeeds(&services.items[i]);
     }
     report_set_no(run->report, !any_succeeds);
     if (!is_several) {
         report_one(run, &services.items[0]);
         return emit_service(run, &services.items[0]);
     }
-    serve_report_comparison(run, &services);
+    serve_report_comparison(run, &hardware, &services);
     return true;
 }
 

@@ -1,7 +1,10 @@
-/* The layout's flags, the engine's command, cold starts, the runners-up and the frontier. */
+#include "commands/serve/details.h"
+
 #include "base/buffer.h"
-#include "commands/serve/answer.h"
-#include "serve/frontier.h"
+#include "commands/serve/words.h"
+#include "commands/uncertainty.h"
+#include "launch/serve/launch.h"
+#include "plan/serve_plan.h"
 
 enum { MOST_RUNNERS_UP = 4, MOST_FRONTIER_ROWS = 8 };
 
@@ -21,7 +24,7 @@ static void add_command(struct run *run, struct item *parent, const char *key, c
     }
 }
 
-void service_report_layout(struct run *run, struct item *parent, const struct service *service)
+void service_report_layout(struct run *run, struct item *parent, const struct serve_result *service)
 {
     enum { DECODE_FLAGS = 4 };
     const struct deployment *deployment = &service->deployment;
@@ -45,29 +48,38 @@ void service_report_layout(struct run *run, struct item *parent, const struct se
         report_integer(object, flags[i].name, NULL, flags[i].value);
         buffer_printf(&line, "%s--%s %d", i > 0 ? " " : "", flags[i].name, flags[i].value);
     }
-    const bool was_searched = service_fits(service) && service->candidates.count > 1;
+    const bool was_searched = service->fits && service->candidates.count > 1;
     report_text(report_section(parent, was_searched ? "To keep this layout" : NULL), "layout_flags",
                 "Give Ridge", buffer_text(&line));
 }
 
-void service_report_commands(struct run *run, struct item *parent, const struct service *service)
+void service_report_commands(struct run *run, struct item *parent,
+                             const struct serve_result *service)
 {
-    const bool is_split = deployment_is_disaggregated(&service->deployment);
-    if (!deployment_fits(&service->deployment)) {
+    const struct serve_spec *spec = service->spec;
+    const struct deployment *deployment = &service->deployment;
+    const char *model_path = spec->model_path ? spec->model_path : spec->model->name;
+    const bool is_split = deployment_is_disaggregated(deployment);
+    if (!deployment_fits(deployment)) {
         return;
     }
+    const struct engine_command command = engine_command_of(
+        run->arena, &deployment->decode.replica, is_split ? ROLE_DECODE : ROLE_BOTH, model_path);
     add_command(run, parent, "engine_command",
-                is_split ? "Start each replica that decodes" : "Start each replica",
-                &service->command);
-    add_command(run, parent, "prefill_engine_command", "Start each replica that prefills",
-                &service->prefill_command);
-    if (service->command.words.count > 0 && !service->question->model_path) {
+                is_split ? "Start each replica that decodes" : "Start each replica", &command);
+    if (is_split) {
+        const struct engine_command prefill =
+            engine_command_of(run->arena, &deployment->prefill.replica, ROLE_PREFILL, model_path);
+        add_command(run, parent, "prefill_engine_command", "Start each replica that prefills",
+                    &prefill);
+    }
+    if (command.words.count > 0 && !spec->model_path) {
         report_note(run->report,
                     "Give --model-path to put the model's folder or repository in the command.");
     }
 }
 
-void service_report_cold_starts(struct item *parent, const struct service *service)
+void service_report_cold_starts(struct item *parent, const struct serve_result *service)
 {
     static const struct column COLUMNS[] = {{"storage", "From"},
                                             {"time_s", "Takes"},
@@ -76,16 +88,11 @@ void service_report_cold_starts(struct item *parent, const struct service *servi
                                             {"fast_loader_limit", "Limited by"},
                                             {"source", "Rate taken from", .is_optional = true},
                                             {0}};
-    const struct serve_question *question = service->question;
     struct item *table = report_table(
         parent, "cold_starts",
-        service_fits(service) ? "Cold start: the weights alone, without compilation" : NULL,
-        COLUMNS);
+        service->fits ? "Cold start: the weights alone, without compilation" : NULL, COLUMNS);
     for (enum storage_kind source = 0; source < STORAGE_KINDS; source++) {
-        const struct storage usual = {question->hardware.catalog, source, NAN};
-        const struct cold_start start = source == question->storage.kind
-                                            ? service->cold_start
-                                            : cold_start_of(&service->deployment, &usual);
+        const struct cold_start start = serve_cold_start_from(service, source);
         struct item *row = report_row(table);
         report_text(row, "storage", NULL, STORAGE_NAMES[source]);
         report_number(row, "time_s", NULL, start.time_s);
@@ -98,7 +105,8 @@ void service_report_cold_starts(struct item *parent, const struct service *servi
     }
 }
 
-void service_report_runners_up(struct run *run, struct item *parent, const struct service *service)
+void service_report_runners_up(struct run *run, struct item *parent,
+                               const struct serve_result *service)
 {
     static const struct column COLUMNS[] = {{"deployment", "Replicas"},
                                             {"gpus", "GPUs"},
@@ -107,10 +115,10 @@ void service_report_runners_up(struct run *run, struct item *parent, const struc
                                             {"output_tokens_per_s", "Tokens/s"},
                                             {"meets_targets", "Will do"},
                                             {0}};
-    const char *title = service->question->headroom > 0 ? "Runners-up, at the peak" : "Runners-up";
-    const struct speed_spreads spreads = service_spreads(service);
+    const char *title = service->spec->headroom > 0 ? "Runners-up, at the peak" : "Runners-up";
+    const struct serve_spreads spreads = service->spreads;
     struct item *table = NULL;
-    if (service_is_simulated(service)) {
+    if (serve_is_simulated(service)) {
         return; /* the simulated ones are listed instead */
     }
     for (size_t i = 1; i < service->candidates.count && i <= MOST_RUNNERS_UP; i++) {
@@ -139,7 +147,7 @@ struct chart *serve_frontier_chart(struct item *parent)
 }
 
 static void add_frontier_table(struct run *run, struct item *parent, const struct frontier *points,
-                               const struct speed_spreads *spreads)
+                               const struct serve_spreads *spreads)
 {
     static const struct column COLUMNS[] = {{"tokens_per_s_per_user", "Tokens/s a user"},
                                             {"tokens_per_s_per_gpu", "Tokens/s a GPU"},
@@ -157,7 +165,7 @@ static void add_frontier_table(struct run *run, struct item *parent, const struc
         uncertainty_number(row, "tokens_per_s_per_user", NULL, point->tokens_per_s_per_user,
                            spread_inverse(spreads->tpot));
         uncertainty_number(row, "tokens_per_s_per_gpu", NULL, point->tokens_per_s_per_gpu,
-                           spreads->output);
+                           spreads->closed_loop_output);
         report_integer(row, "users_per_replica", NULL, point->users / deployment->decode.replicas);
         report_text(row, "layout_summary", NULL,
                     deployment_is_disaggregated(deployment)
@@ -167,28 +175,24 @@ static void add_frontier_table(struct run *run, struct item *parent, const struc
 }
 
 void service_report_frontier(struct run *run, struct item *parent, struct chart *chart,
-                             const struct service *service)
+                             const struct serve_result *service, bool shows_ranges)
 {
-    const struct frontier points =
-        frontier_of(run->arena, &service->search, &service->deployment, &service->candidates);
+    const struct frontier points = serve_frontier_of(run->arena, service);
     if (points.count == 0) {
         return;
     }
     struct series *series =
         chart_series(chart,
-                     service->search.gpus == UNSET ? service_cluster(service)->accelerator.id
+                     service->search.gpus == UNSET ? service->spec->cluster->accelerator.id
                                                    : service_size(run->arena, service),
                      MARK_LINE_AND_POINTS);
-    const struct situation situation = service_situation(service);
-    struct speed_spreads spreads = service_spreads(service);
-    /* The frontier is of closed loops, whatever the load was. */
-    spreads.output = uncertainty_of(FIGURE_SERVE_THROUGHPUT, &situation);
+    const struct spread output = service->spreads.closed_loop_output;
     for (size_t i = 0; i < points.count; i++) {
         const double rate = points.items[i].tokens_per_s_per_gpu;
         series_point(series, points.items[i].tokens_per_s_per_user, rate, NULL);
-        if (!service->question->hardware.is_whole_catalog) {
-            series_range(series, rate * spreads.output.low, rate * spreads.output.high);
+        if (shows_ranges) {
+            series_range(series, rate * output.low, rate * output.high);
         }
     }
-    add_frontier_table(run, parent, &points, &spreads);
+    add_frontier_table(run, parent, &points, &service->spreads);
 }

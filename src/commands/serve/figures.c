@@ -1,31 +1,14 @@
-/* The figures that every answer has. */
+#include "commands/serve/figures.h"
+
 #include "base/number.h"
-#include "commands/serve/answer.h"
+#include "commands/serve/bound.h"
+#include "commands/serve/details.h"
+#include "commands/serve/memory.h"
+#include "commands/serve/simulation_report.h"
+#include "commands/serve/words.h"
+#include "commands/uncertainty.h"
 
-struct situation service_situation(const struct service *service)
-{
-    const struct serve_setup *setup = service->search.setup;
-    return (struct situation){
-        .cluster = setup->cluster,
-        .gpus = serve_layout_gpus(service->deployment.decode.replica.layout),
-        .model = setup->model,
-    };
-}
-
-struct speed_spreads service_spreads(const struct service *service)
-{
-    const struct situation situation = service_situation(service);
-    const bool is_given_rate =
-        service->search.load.kind == LOAD_RATE && !service->state.is_overloaded;
-    return (struct speed_spreads){
-        .ttft = uncertainty_of(FIGURE_SERVE_TTFT, &situation),
-        .tpot = uncertainty_of(FIGURE_SERVE_TPOT, &situation),
-        .output = is_given_rate ? (struct spread){1, 1}
-                                : uncertainty_of(FIGURE_SERVE_THROUGHPUT, &situation),
-    };
-}
-
-static void add_deployment(struct run *run, struct item *parent, const struct service *service)
+static void add_deployment(struct run *run, struct item *parent, const struct serve_result *service)
 {
     const struct deployment *deployment = &service->deployment;
 
@@ -33,7 +16,7 @@ static void add_deployment(struct run *run, struct item *parent, const struct se
     report_integer(parent, "layouts_evaluated",
                    service->candidates.count > 1 ? "Layouts tried" : NULL,
                    (double)service->candidates.count);
-    report_integer(parent, "gpus", NULL, service_gpus(service));
+    report_integer(parent, "gpus", NULL, service->gpus);
     report_integer(parent, "replicas", NULL, deployment->decode.replicas);
     report_integer(parent, "prefill_replicas", NULL, deployment->prefill.replicas);
 }
@@ -49,15 +32,15 @@ static void add_target(struct item *parent, const char *key, const char *label, 
     }
 }
 
-static void add_speeds(struct run *run, struct item *parent, const struct service *service)
+static void add_speeds(struct run *run, struct item *parent, const struct serve_result *service)
 {
     const struct steady_state *state = &service->state;
     const struct steady_state *peak = &service->peak_state;
-    const struct latency_targets *targets = &service->question->targets;
-    const struct speed_spreads spreads = service_spreads(service);
+    const struct latency_targets *targets = &service->spec->targets;
+    const struct serve_spreads spreads = service->spreads;
     const char *tail =
         arena_printf(run->arena, "  at percentile %s%s", number_exact(targets->percentile).text,
-                     service->question->headroom > 0 ? ", at the peak" : "");
+                     service->spec->headroom > 0 ? ", at the peak" : "");
 
     uncertainty_number(parent, "ttft_ms", "First token (TTFT)", state->ttft_s / MILLI,
                        spreads.ttft);
@@ -70,7 +53,7 @@ static void add_speeds(struct run *run, struct item *parent, const struct servic
     uncertainty_number(parent, "output_tokens_per_s", "Output tokens a second",
                        state->output_tokens_per_s, spreads.output);
     uncertainty_number(parent, "output_tokens_per_s_per_gpu", "Tokens/s for each GPU",
-                       state->output_tokens_per_s / service_gpus(service), spreads.output);
+                       state->output_tokens_per_s / service->gpus, spreads.output);
     uncertainty_number(parent, "output_tokens_per_s_per_user", "Tokens/s for each user",
                        1 / state->tpot_s, spread_inverse(spreads.tpot));
     uncertainty_number(parent, "requests_per_s", "Requests a second", state->requests_per_s,
@@ -91,22 +74,55 @@ static void add_speeds(struct run *run, struct item *parent, const struct servic
     }
 }
 
-static void add_spares(struct item *parent, const struct service *service)
+static void add_spares(struct item *parent, const struct serve_result *service)
 {
     enum { PERCENT_DECIMALS = 4 };
     const struct spares *spares = &service->spares;
-    const bool is_asked = !isnan(service->question->availability);
+    const bool is_asked = !isnan(service->spec->availability);
     struct item *replicas =
         report_integer(parent, "spare_replicas", is_asked ? "Spare replicas" : NULL,
                        spares->decode_replicas + spares->prefill_replicas);
     report_integer(parent, "total_gpus", is_asked ? "GPUs with the spares" : NULL,
-                   service_total_gpus(service));
+                   service->total_gpus);
     if (is_asked) {
         report_remark(replicas, "up %s%% of the time, and %s%% without, if a repair takes %s",
                       number_fixed(PERCENT * spares->availability, PERCENT_DECIMALS).text,
                       number_fixed(PERCENT * spares->unspared_availability, 2).text,
-                      number_duration(service->question->repair_s).text);
+                      number_duration(service->spec->repair_s).text);
         report_fraction(parent, "availability", NULL, spares->availability);
+    }
+}
+
+static void add_cost(struct run *run, struct item *parent, const struct serve_result *service)
+{
+    const double KG_PER_TONNE = 1e3;
+    const struct bill bill = service->cost.million_output_tokens;
+    const double hourly_usd = service->cost.usd_per_hour;
+    const struct spread spread = service->cost.spread;
+
+    struct item *section = report_section(
+        parent, service->fits ? "A million output tokens, with their prompts" : NULL);
+    struct item *usd =
+        uncertainty_number(section, "usd_per_million_output_tokens", "Rent", bill.usd, spread);
+    if (isnan(hourly_usd)) {
+        report_shown_as(usd, "no price");
+    } else if (isfinite(bill.usd)) {
+        report_shown_as(usd, number_usd(bill.usd).text);
+        if (spread.low < spread.high) {
+            report_remark(usd, "(%s to %s)", number_usd(bill.usd * spread.low).text,
+                          number_usd(bill.usd * spread.high).text);
+        }
+    }
+    uncertainty_number(section, "usd_per_million_tokens", NULL,
+                       service->cost.usd_per_million_tokens, spread);
+    report_number(section, "usd_per_hour", NULL, hourly_usd);
+    report_number(section, "kwh_per_million_output_tokens", "Energy (kWh)",
+                  bill.energy_mwh * KWH_PER_MWH);
+    report_number(section, "co2_kg_per_million_output_tokens", "CO2e (kg)",
+                  bill.co2_tonnes * KG_PER_TONNE);
+    if (!isnan(hourly_usd)) {
+        report_text(section, NULL, "Rent of the whole service",
+                    arena_printf(run->arena, "%s an hour", number_usd(hourly_usd).text));
     }
 }
 
@@ -128,7 +144,7 @@ static void add_breakdown(struct item *parent, const struct steady_state *state)
     }
 }
 
-static void add_caveats(struct run *run, const struct service *service)
+static void add_caveats(struct run *run, const struct serve_result *service)
 {
     const struct serve_setup *setup = service->search.setup;
     const struct load *load = &service->search.load;
@@ -155,44 +171,31 @@ static void add_caveats(struct run *run, const struct service *service)
     }
 }
 
-void service_note_margin(struct run *run, const struct service *service)
-{
-    const struct latency_targets *targets = &service->question->targets;
-    const struct steady_state *peak = &service->peak_state;
-    const struct speed_spreads spreads = service_spreads(service);
-    const double ttft_s = peak->tail_ttft_s * spreads.ttft.high;
-    const double tpot_s = peak->tail_tpot_s * spreads.tpot.high;
-    if (service_succeeds(service) && (ttft_s > targets->ttft_s || tpot_s > targets->tpot_s)) {
-        report_note(run->report, "The targets are met, but lie within the 80%% range of the "
-                                 "prediction: leave a margin, with lower limits or --headroom.");
-    }
-}
-
-void service_report_figures(struct run *run, struct item *parent, const struct service *service)
+void service_report_figures(struct run *run, struct item *parent,
+                            const struct serve_result *service)
 {
     if (service->is_bound) {
         bound_report(run, parent, service);
         return;
     }
-    const struct situation situation = service_situation(service);
-    report_bool(parent, "fits", NULL, service_fits(service));
-    report_bool(parent, "meets_targets", NULL, service_succeeds(service));
+    report_bool(parent, "fits", NULL, service->fits);
+    report_bool(parent, "meets_targets", NULL, serve_succeeds(service));
     report_bool(parent, "overloaded", NULL, service->state.is_overloaded);
     report_bool(parent, "bound_only", NULL, false);
-    report_tone(report_text(parent, "verdict", NULL, service_verdict(service)),
-                service_succeeds(service) ? TONE_GOOD : TONE_BAD);
-    report_text(parent, "bottleneck", NULL, service_bottleneck(service));
+    report_tone(report_text(parent, "verdict", NULL, SERVE_VERDICT_NAMES[service->verdict]),
+                serve_succeeds(service) ? TONE_GOOD : TONE_BAD);
+    report_text(parent, "bottleneck", NULL, SERVE_BOTTLENECK_NAMES[service->bottleneck]);
     report_text(parent, "bottleneck_detail", NULL, service_bottleneck_detail(run->arena, service));
     add_deployment(run, parent, service);
     add_spares(parent, service);
     add_speeds(run, parent, service);
     report_number(parent, "cold_start_s", NULL, service->cold_start.time_s);
     report_text(parent, "cold_start_limit", NULL, service->cold_start.path.limit);
-    service_report_cost(run, parent, service);
+    add_cost(run, parent, service);
     add_breakdown(parent, &service->state);
     add_caveats(run, service);
     simulation_report_figures(run, parent, service);
     service_report_memory(run, parent, service);
     service_report_layout(run, parent, service);
-    uncertainty_report(run, parent, FIGURE_SERVE_TPOT, &situation);
+    uncertainty_report(run, parent, FIGURE_SERVE_TPOT, &service->situation);
 }

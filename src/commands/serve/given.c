@@ -1,16 +1,19 @@
-/* What an answer was given, defaults included. */
+#include "commands/serve/given.h"
+
 #include "base/buffer.h"
 #include "base/number.h"
-#include "commands/serve/answer.h"
+#include "commands/cluster_options.h"
+#include "commands/price_options.h"
+#include "commands/serve/words.h"
 
-static const char *load_line(struct run *run, const struct serve_question *question)
+static const char *load_line(struct run *run, const struct serve_spec *spec)
 {
-    const struct load *load = &question->load;
-    const double input_spread = question->simulation.traffic.input_spread;
+    const struct load *load = &spec->load;
+    const double input_spread = spec->simulation.traffic.input_spread;
+    const bool is_default = load->kind == LOAD_CONCURRENCY && !run_given(run, "concurrency");
     struct buffer line = {.arena = run->arena};
     buffer_printf(&line, "%s%s; %s tokens in and %s out", serve_load_text(run->arena, load),
-                  question->has_default_load ? " (the default)" : "",
-                  number_short(round(load->input_tokens)).text,
+                  is_default ? " (the default)" : "", number_short(round(load->input_tokens)).text,
                   number_short(round(load->output_tokens)).text);
     if (input_spread > 0 || load->output_spread > 0) {
         buffer_printf(&line, ", with spreads of %s and %s", number_short(input_spread).text,
@@ -20,32 +23,32 @@ static const char *load_line(struct run *run, const struct serve_question *quest
         buffer_printf(&line, "; %s of each prompt cached",
                       number_percent(load->prefix_hit_rate).text);
     }
-    if (question->headroom > 0) {
-        buffer_printf(&line, "; peaks %s higher", number_percent(question->headroom).text);
+    if (spec->headroom > 0) {
+        buffer_printf(&line, "; peaks %s higher", number_percent(spec->headroom).text);
     }
     return buffer_text(&line);
 }
 
-static void add_load(struct run *run, struct item *parent, const struct serve_question *question)
+static void add_load(struct run *run, struct item *parent, const struct serve_spec *spec)
 {
     static const char *const FLAGS[] = {[LOAD_CONCURRENCY] = "concurrency",
                                         [LOAD_BATCH] = "batch",
                                         [LOAD_OFFLINE] = "requests",
                                         [LOAD_RATE] = "rate"};
-    const struct load *load = &question->load;
+    const struct load *load = &spec->load;
     struct item *object = report_object(parent, "load", NULL);
     report_number(object, FLAGS[load->kind], NULL, load->amount);
     report_number(object, "input_tokens", NULL, load->input_tokens);
     report_number(object, "output_tokens", NULL, load->output_tokens);
-    report_number(object, "input_spread", NULL, question->simulation.traffic.input_spread);
+    report_number(object, "input_spread", NULL, spec->simulation.traffic.input_spread);
     report_number(object, "output_spread", NULL, load->output_spread);
     report_number(object, "prefix_hit_rate", NULL, load->prefix_hit_rate);
-    report_number(object, "headroom", NULL, question->headroom);
-    report_number(object, "percentile", NULL, question->targets.percentile);
-    report_text(parent, NULL, "Load", load_line(run, question));
+    report_number(object, "headroom", NULL, spec->headroom);
+    report_number(object, "percentile", NULL, spec->targets.percentile);
+    report_text(parent, NULL, "Load", load_line(run, spec));
 }
 
-static void add_engine(struct run *run, struct item *parent, const struct service *service)
+static void add_engine(struct run *run, struct item *parent, const struct serve_result *service)
 {
     const struct serve_setup *setup = service->search.setup;
     const struct engine_settings *settings = &setup->settings;
@@ -70,7 +73,7 @@ static void add_engine(struct run *run, struct item *parent, const struct servic
     report_text(parent, NULL, "Engine", buffer_text(&line));
 }
 
-void service_report_given(struct run *run, struct item *parent, const struct service *service)
+void service_report_given(struct run *run, struct item *parent, const struct serve_result *service)
 {
     const struct serve_setup *setup = service->search.setup;
     const enum dtype weights = (enum dtype)setup->settings.weights;
@@ -83,11 +86,10 @@ void service_report_given(struct run *run, struct item *parent, const struct ser
                   DTYPE_NAMES[setup->settings.kv_dtype]);
     report_text(section, "weights", NULL, DTYPE_NAMES[weights]);
     report_text(section, "kv_dtype", NULL, DTYPE_NAMES[setup->settings.kv_dtype]);
-    hardware_report(run, section, setup->cluster, service_gpus(service));
-    add_load(run, section, service->question);
+    hardware_report(run, section, setup->cluster, service->gpus);
+    add_load(run, section, service->spec);
     if (!service->is_bound) {
-        const struct tariff tariff = service_tariff(run, service);
         add_engine(run, section, service);
-        tariff_report(run, section, &tariff);
+        tariff_report(run, section, &service->cost.tariff);
     }
 }

@@ -1,6 +1,7 @@
-/* Where a GPU's memory goes, and what its cache holds. */
+#include "commands/serve/memory.h"
+
 #include "base/number.h"
-#include "commands/serve/answer.h"
+#include "commands/uncertainty.h"
 
 enum { SHORTEST_CONTEXT_TOKENS = 2048, CONTEXT_STEP = 4, USUAL_LONGEST_TOKENS = 131072 };
 
@@ -25,49 +26,26 @@ static void add_parts(struct run *run, struct item *parent, const char *key, con
                   driver_bytes / GIB);
 }
 
-/* The cache is what the rest leaves, so the rest's error decides whether enough is left. */
-static bool is_tight(const struct service *service, const struct replica *replica,
-                     struct spread weights)
+static void add_tightness(struct run *run, struct item *parent, const struct serve_result *service)
 {
-    const struct memory_plan *memory = &replica->memory;
-    const struct load *load = &service->search.load;
-    const double tokens = max_of(replica->setup->settings.max_model_len, load->longest_tokens);
-    double cache_bytes = cache_shape_bytes(&memory->shape, tokens);
-    if (load->kind == LOAD_BATCH && service_cached_sequences(service) > 0) {
-        cache_bytes = max_of(cache_bytes, memory->cache_bytes * load->amount /
-                                              service_cached_sequences(service));
-    }
-    return uncertainty_is_tight(memory->weights_bytes + memory->activation_bytes +
-                                    memory->runtime_bytes,
-                                memory->budget_bytes - cache_bytes, weights);
-}
-
-static void add_tightness(struct run *run, struct item *parent, const struct service *service,
-                          struct spread weights)
-{
-    const struct deployment *deployment = &service->deployment;
-    const bool tight = is_tight(service, &deployment->decode.replica, weights) ||
-                       (deployment_is_disaggregated(deployment) &&
-                        is_tight(service, &deployment->prefill.replica, weights));
-    report_bool(parent, "tight", NULL, tight);
-    if (tight) {
+    report_bool(parent, "tight", NULL, service->is_memory_tight);
+    if (service->is_memory_tight) {
         report_note_about(run->report, "Memory is tight on ",
-                          service_cluster(service)->accelerator.id,
+                          service->spec->cluster->accelerator.id,
                           ": the limit lies within the 80% range of what is needed, so start the "
                           "server once before you rely on the verdict.");
     }
 }
 
-void service_report_memory(struct run *run, struct item *parent, const struct service *service)
+void service_report_memory(struct run *run, struct item *parent, const struct serve_result *service)
 {
     const struct deployment *deployment = &service->deployment;
     const struct memory_plan *memory = &deployment->decode.replica.memory;
-    const struct situation situation = service_situation(service);
-    const struct spread weights = uncertainty_of(FIGURE_SERVE_WEIGHTS, &situation);
-    const struct spread cache = uncertainty_of(FIGURE_SERVE_KV_CACHE, &situation);
+    const struct spread cache = service->spreads.cache;
 
-    add_tightness(run, parent, service, weights);
-    uncertainty_number(parent, "weights_gib", NULL, memory->weights_bytes / GIB, weights);
+    add_tightness(run, parent, service);
+    uncertainty_number(parent, "weights_gib", NULL, memory->weights_bytes / GIB,
+                       service->spreads.weights);
     uncertainty_number(parent, "kv_cache_gib", NULL, memory->cache_bytes / GIB, cache);
     uncertainty_range(report_integer(parent, "kv_cache_tokens", NULL, memory->cache_tokens),
                       memory->cache_tokens, cache);
@@ -80,7 +58,7 @@ void service_report_memory(struct run *run, struct item *parent, const struct se
     }
 }
 
-void service_report_contexts(struct item *parent, const struct service *service)
+void service_report_contexts(struct item *parent, const struct serve_result *service)
 {
     static const struct column COLUMNS[] = {{"context_tokens", "Context (tokens)"},
                                             {"cache_gib", "Cache on each GPU"},

@@ -1,10 +1,6 @@
-/* The flags of a simulation, and the trace that one of them names. */
-#include "base/number.h"
-#include "commands/serve/question.h"
+#include "commands/serve/simulation_options.h"
 
-/* The clock must keep a millisecond over the whole run. */
-static const double LONGEST_RUN_S = 1e11;
-static const double MOST_REQUESTS = 1e9;
+#include "base/number.h"
 
 struct simulation_flags {
     const char *trace;
@@ -60,10 +56,10 @@ static bool refuse_flags(struct run *run, const char *const *names, const char *
 }
 
 /* An engine refuses these at once, so they put no load on it. */
-static bool set_aside_long_requests(struct run *run, struct serve_question *question,
+static bool set_aside_long_requests(struct run *run, struct serve_spec *spec,
                                     struct requests *requests)
 {
-    const int limit = serve_longest_allowed_tokens(question);
+    const int limit = serve_longest_allowed_tokens(spec);
     const size_t count = requests->count;
     int longest = 0;
     requests->count = 0;
@@ -76,9 +72,9 @@ static bool set_aside_long_requests(struct run *run, struct serve_question *ques
     }
     const size_t too_long = count - requests->count;
     const char *source =
-        question->engine.max_model_len == UNSET ? "the model's config" : "--max-model-len";
+        spec->engine.max_model_len == UNSET ? "the model's config" : "--max-model-len";
     if (requests->count == 0) {
-        return FAIL_AT(run->error, question->simulation.trace_path, 0,
+        return FAIL_AT(run->error, spec->simulation.trace_path, 0,
                        "all %zu requests are too long for the %d tokens that %s allows; give "
                        "--max-model-len up to %d, or another model",
                        count, limit, source, longest);
@@ -90,7 +86,7 @@ static bool set_aside_long_requests(struct run *run, struct serve_question *ques
                     too_long, count, too_long == 1 ? "is" : "are", number_short(limit).text, source,
                     number_short(longest).text);
     }
-    question->simulation.too_long_requests = (double)too_long;
+    spec->simulation.too_long_requests = (double)too_long;
     return true;
 }
 
@@ -118,14 +114,14 @@ static void note_trace_oddities(struct run *run, const struct trace *trace, int 
 }
 
 static bool use_trace(struct run *run, const struct simulation_flags *flags,
-                      struct serve_question *question)
+                      struct serve_spec *spec)
 {
     static const char *const LOADS[] = {"rate", "concurrency", "batch", NULL};
     static const char *const LENGTHS[] = {"input-tokens", "output-tokens", "input-spread",
                                           "output-spread", NULL};
-    struct simulation_request *request = &question->simulation;
+    struct simulation_spec *request = &spec->simulation;
     struct trace *trace = ARENA_NEW(run->arena, struct trace);
-    if (question->load.kind == LOAD_OFFLINE || !flags->simulate) {
+    if (spec->load.kind == LOAD_OFFLINE || !flags->simulate) {
         return FAIL_OPTION(run->error, flags->simulate ? "offline" : "simulate",
                            "--trace is a load of its own, and is always simulated; drop one flag");
     }
@@ -140,70 +136,50 @@ static bool use_trace(struct run *run, const struct simulation_flags *flags,
     request->trace_path = flags->trace;
     request->trace_speed = flags->trace_speed;
     request->trace_requests = (double)trace->requests.count;
-    if (question->load.requests < request->trace_requests) {
-        trace->requests.count = (size_t)question->load.requests;
+    if (spec->load.requests < request->trace_requests) {
+        trace->requests.count = (size_t)spec->load.requests;
         report_note(run->report,
                     "As --requests says, only the first %zu of the trace's %s are used.",
                     trace->requests.count, number_short(request->trace_requests).text);
-    } else if (question->load.requests > request->trace_requests) {
+    } else if (spec->load.requests > request->trace_requests) {
         report_note(run->report, "The trace has only %zu requests, fewer than --requests.",
                     trace->requests.count);
     }
-    if (!set_aside_long_requests(run, question, &trace->requests)) {
+    if (!set_aside_long_requests(run, spec, &trace->requests)) {
         return false;
     }
     note_trace_oddities(run, trace, flags->hash_block_tokens);
 
-    const double stated_hit_rate = question->load.prefix_hit_rate;
+    const double stated_hit_rate = spec->load.prefix_hit_rate;
     const bool uses_hashes = trace->hashes.count > 0 && !run_given(run, "prefix-hit-rate");
     request->traffic.trace = trace;
     request->traffic.hash_block_tokens = uses_hashes ? flags->hash_block_tokens : 0;
-    question->has_default_load = false;
-    question->load = trace_load(run->arena, trace, request->traffic.hash_block_tokens);
-    question->load.amount *= flags->trace_speed;
+    spec->load = trace_load(run->arena, trace, request->traffic.hash_block_tokens);
+    spec->load.amount *= flags->trace_speed;
     if (!uses_hashes) {
-        question->load.prefix_hit_rate = stated_hit_rate;
+        spec->load.prefix_hit_rate = stated_hit_rate;
     }
     return true;
 }
 
-static bool use_rate(struct run *run, const struct simulation_flags *flags,
-                     struct serve_question *question)
+static void allow_for_spreads(struct run *run, const struct simulation_flags *flags,
+                              struct serve_spec *spec)
 {
-    struct load *load = &question->load;
-    if (load->requests > MOST_REQUESTS || load->requests / load->amount > LONGEST_RUN_S) {
-        return FAIL_OPTION(run->error, "requests",
-                           "at this rate a simulation takes at most %s requests",
-                           number_count(min_of(MOST_REQUESTS, LONGEST_RUN_S * load->amount)).text);
-    }
+    struct load *load = &spec->load;
     if (flags->input_spread > 0 || flags->output_spread > 0) {
         const double longest = longest_drawn_tokens(load->input_tokens, flags->input_spread) +
                                longest_drawn_tokens(load->output_tokens, flags->output_spread);
         load->longest_tokens =
-            max_of(load->longest_tokens, min_of(longest, serve_longest_allowed_tokens(question)));
+            max_of(load->longest_tokens, min_of(longest, serve_longest_allowed_tokens(spec)));
         if (load->longest_tokens < longest) {
             report_note(run->report,
                         "Requests drawn longer than the limit of %s tokens are cut to it.",
                         number_short(load->longest_tokens).text);
         }
     }
-    return true;
 }
 
-/* Each chunk of a prompt is a step of its own, so very long prompts could take hours. */
-static bool check_prompt_steps(struct run *run, const struct serve_question *question)
-{
-    enum { SMALLEST_USUAL_CHUNK = 2048, FREE_STEPS = 16, MOST_STEPS = 100000000 };
-    const struct load *load = &question->load;
-    const double steps =
-        load->input_tokens / int_or(question->engine.max_batch_tokens, SMALLEST_USUAL_CHUNK);
-    return !(load->requests * (steps - FREE_STEPS) > MOST_STEPS) ||
-           FAIL_OPTION(run->error, "requests",
-                       "each prompt takes %s steps, so simulate no more than %s of them",
-                       number_short(steps).text, number_short(floor(MOST_STEPS / steps)).text);
-}
-
-bool simulation_from_options(struct run *run, struct serve_question *question)
+bool simulation_from_options(struct run *run, struct serve_spec *spec)
 {
     static const char *const OF_TRACES[] = {"trace-speed", "time-unit", "date-order",
                                             "hash-block-tokens", NULL};
@@ -211,8 +187,8 @@ bool simulation_from_options(struct run *run, struct serve_question *question)
     static const char *const OF_STREAMS[] = {"output-spread", NULL};
     struct simulation_flags flags;
     run_options(run, &SERVE_SIMULATION_OPTIONS, &flags);
-    question->simulation = (struct simulation_request){
-        .is_wanted = flags.trace || (question->load.kind == LOAD_RATE && flags.simulate),
+    spec->simulation = (struct simulation_spec){
+        .is_wanted = flags.trace || (spec->load.kind == LOAD_RATE && flags.simulate),
         .traffic = {.input_spread = flags.input_spread,
                     .output_spread = flags.output_spread,
                     .routing = flags.routing,
@@ -220,21 +196,22 @@ bool simulation_from_options(struct run *run, struct serve_question *question)
                     .progress = &run->progress},
     };
     if (flags.trace) {
-        return use_trace(run, &flags, question) && check_prompt_steps(run, question);
+        return use_trace(run, &flags, spec);
     }
-    question->load.output_spread = flags.output_spread;
-    if (!question->simulation.is_wanted && question->load.kind != LOAD_CONCURRENCY &&
+    spec->load.output_spread = flags.output_spread;
+    if (!spec->simulation.is_wanted && spec->load.kind != LOAD_CONCURRENCY &&
         !refuse_flags(run, OF_STREAMS,
                       "this only counts with --concurrency, or when --rate is simulated")) {
         return false;
     }
-    if (question->load.kind == LOAD_RATE && !flags.simulate && run_given(run, "requests")) {
+    if (spec->load.kind == LOAD_RATE && !flags.simulate && run_given(run, "requests")) {
         return FAIL_OPTION(run->error, "requests",
                            "with --simulate off, a rate is answered for a run without end");
     }
+    if (spec->simulation.is_wanted) {
+        allow_for_spreads(run, &flags, spec);
+    }
     return refuse_flags(run, OF_TRACES, "this only counts with --trace") &&
-           (question->simulation.is_wanted
-                ? use_rate(run, &flags, question) && check_prompt_steps(run, question)
-                : refuse_flags(run, OF_RUNS,
-                               "this only counts when --rate or --trace is simulated"));
+           (spec->simulation.is_wanted ||
+            refuse_flags(run, OF_RUNS, "this only counts when --rate or --trace is simulated"));
 }

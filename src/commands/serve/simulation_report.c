@@ -1,6 +1,8 @@
-/* What only a simulation can tell. */
+#include "commands/serve/simulation_report.h"
+
 #include "base/number.h"
-#include "commands/serve/answer.h"
+#include "commands/uncertainty.h"
+#include "report/chart.h"
 
 #include <stdlib.h>
 
@@ -28,16 +30,8 @@ static void add_distribution(struct run *run, struct item *parent, struct item *
     }
 }
 
-/* Each part of a request's time brings its own error. */
-static struct spread latency_spread(const struct sim_tally *tally,
-                                    const struct speed_spreads *spreads)
-{
-    const double first = histogram_mean_s(&tally->ttft) / histogram_mean_s(&tally->latency);
-    return (struct spread){first * spreads->ttft.low + (1 - first) * spreads->tpot.low,
-                           first * spreads->ttft.high + (1 - first) * spreads->tpot.high};
-}
-
-static void add_percentiles(struct run *run, struct item *parent, const struct service *service)
+static void add_percentiles(struct run *run, struct item *parent,
+                            const struct serve_result *service)
 {
     static const struct column COLUMNS[] = {{"what", "Latency"},
                                             {"mean_ms", "Mean"},
@@ -47,17 +41,17 @@ static void add_percentiles(struct run *run, struct item *parent, const struct s
                                             {"p99_ms", "p99"},
                                             {0}};
     const struct sim_tally *tally = service->simulation.tally;
-    const struct speed_spreads spreads = service_spreads(service);
-    const struct spread whole = latency_spread(tally, &spreads);
+    const struct serve_spreads spreads = service->spreads;
     struct item *table = report_table(parent, NULL, "", COLUMNS);
     add_distribution(run, parent, table, "ttft", "First token", &tally->ttft, spreads.ttft);
     add_distribution(run, parent, table, "tpot", "Each later token", &tally->tpot, spreads.tpot);
-    add_distribution(run, parent, table, "latency", "Whole request", &tally->latency, whole);
+    add_distribution(run, parent, table, "latency", "Whole request", &tally->latency,
+                     spreads.latency);
     uncertainty_number(parent, "latency_ms", NULL, histogram_mean_s(&tally->latency) / MILLI,
-                       whole);
+                       spreads.latency);
 }
 
-static void add_trace(struct item *parent, const struct simulation_request *request)
+static void add_trace(struct item *parent, const struct simulation_spec *request)
 {
     const struct trace *trace = request->traffic.trace;
     report_remark(report_text(parent, "trace", "Trace", request->trace_path),
@@ -68,10 +62,10 @@ static void add_trace(struct item *parent, const struct simulation_request *requ
     report_integer(parent, "requests_empty", NULL, (double)trace->empty_requests);
 }
 
-static void add_counts(struct item *parent, const struct service *service)
+static void add_counts(struct item *parent, const struct serve_result *service)
 {
-    const struct simulation_request *request = &service->question->simulation;
-    const struct latency_targets *targets = &service->question->targets;
+    const struct simulation_spec *request = &service->spec->simulation;
+    const struct latency_targets *targets = &service->spec->targets;
     const struct simulation *simulation = &service->simulation;
     const struct sim_tally *tally = simulation->tally;
     const struct sim_ledger *ledger = &simulation->ledger;
@@ -94,7 +88,7 @@ static void add_counts(struct item *parent, const struct service *service)
                     simulation->simulated_share < 1 ? "Replicas simulated" : NULL,
                     simulation->simulated_share);
     uncertainty_number(parent, "queue_ms", "Mean wait in a queue", tally->queued_s / count / MILLI,
-                       service_spreads(service).ttft);
+                       service->spreads.ttft);
     report_fraction(parent, "peak_cache_use", "Fullest cache",
                     deployment_fits(&service->deployment) ? ledger->peak_cache_use : NAN);
     report_integer(parent, "preemptions", "Preemptions", ledger->preemptions);
@@ -107,9 +101,9 @@ static void add_counts(struct item *parent, const struct service *service)
     report_text(parent, "routing", NULL, ROUTING_NAMES[request->traffic.routing]);
 }
 
-static void add_caveats(struct run *run, const struct service *service)
+static void add_caveats(struct run *run, const struct serve_result *service)
 {
-    const struct traffic *traffic = &service->question->simulation.traffic;
+    const struct traffic *traffic = &service->spec->simulation.traffic;
     report_note(run->report, "The tail percentiles come from the simulation: few measured runs "
                              "check them, and all are of vLLM.");
     if (service->simulation.simulated_share < 1) {
@@ -134,11 +128,12 @@ static void add_caveats(struct run *run, const struct service *service)
     }
 }
 
-void simulation_report_figures(struct run *run, struct item *parent, const struct service *service)
+void simulation_report_figures(struct run *run, struct item *parent,
+                               const struct serve_result *service)
 {
-    const struct simulation_request *request = &service->question->simulation;
-    report_bool(parent, "simulated", NULL, service_is_simulated(service));
-    if (!service_is_simulated(service)) {
+    const struct simulation_spec *request = &service->spec->simulation;
+    report_bool(parent, "simulated", NULL, serve_is_simulated(service));
+    if (!serve_is_simulated(service)) {
         return;
     }
     struct item *section = report_section(parent, "Simulation");
@@ -176,10 +171,10 @@ static struct sim_trials nearest_trials(struct arena *arena,
     return (struct sim_trials){sorted.items + skipped, sorted.count - skipped};
 }
 
-static void add_trials(struct run *run, struct item *parent, const struct service *service)
+static void add_trials(struct run *run, struct item *parent, const struct serve_result *service)
 {
     const struct sim_trials trials = nearest_trials(run->arena, &service->confirmation);
-    const struct numeral percentile = number_exact(service->question->targets.percentile);
+    const struct numeral percentile = number_exact(service->spec->targets.percentile);
     const struct column columns[] = {
         {"deployment", "Replicas"},
         {"gpus", "GPUs"},
@@ -187,9 +182,9 @@ static void add_trials(struct run *run, struct item *parent, const struct servic
         {"tpot_at_percentile_ms", arena_printf(run->arena, "TPOT p%s", percentile.text)},
         {"verdict", "Verdict"},
         {0}};
-    struct item *table = report_table(
-        parent, "trials", service->question->headroom > 0 ? "Simulated, at the peak" : "Simulated",
-        columns);
+    struct item *table =
+        report_table(parent, "trials",
+                     service->spec->headroom > 0 ? "Simulated, at the peak" : "Simulated", columns);
     for (size_t i = 0; i < trials.count && i < MOST_TRIAL_ROWS; i++) {
         const struct sim_trial *trial = &trials.items[i];
         const struct steady_state *state = &trial->simulation.state;
@@ -219,10 +214,10 @@ static void add_curve(struct chart *chart, const char *name, const struct histog
     }
 }
 
-static void add_charts(struct item *parent, const struct service *service)
+static void add_charts(struct item *parent, const struct serve_result *service)
 {
     const struct sim_tally *tally = service->simulation.tally;
-    const struct latency_targets *targets = &service->question->targets;
+    const struct latency_targets *targets = &service->spec->targets;
     struct chart *chart =
         chart_xy(parent, "Latency of the simulated requests",
                  (struct axis){"Latency", SCALE_LOG10, TICKS_SECONDS},
@@ -235,7 +230,7 @@ static void add_charts(struct item *parent, const struct service *service)
                      (struct axis){"Time to the first token", SCALE_LINEAR, TICKS_SECONDS});
     struct series *means = chart_series(chart, "Mean", MARK_LINE);
     struct series *longest = chart_series(chart, "Longest", MARK_POINTS);
-    const struct spread spread = service_spreads(service).ttft;
+    const struct spread spread = service->spreads.ttft;
     for (const struct run_slice *slice = tally->slices; slice < tally->slices + RUN_SLICES;
          slice++) {
         if (slice->count > 0) {
@@ -247,9 +242,10 @@ static void add_charts(struct item *parent, const struct service *service)
     }
 }
 
-void simulation_report_details(struct run *run, struct item *parent, const struct service *service)
+void simulation_report_details(struct run *run, struct item *parent,
+                               const struct serve_result *service)
 {
-    if (!service_is_simulated(service)) {
+    if (!serve_is_simulated(service)) {
         return;
     }
     if (service->confirmation.trials.count > 1) {

@@ -1,48 +1,12 @@
-/* An answer in words. */
-#include "base/buffer.h"
+#include "commands/serve/words.h"
+
 #include "base/number.h"
-#include "commands/serve/answer.h"
+#include "base/text.h"
+#include "commands/cluster_options.h"
 
-static const char *const STEP_PART_NAMES[PART_COUNT] = {
-    [PART_WEIGHT_READS] = "weight reads",   [PART_CACHE_READS] = "cache reads",
-    [PART_ARITHMETIC] = "arithmetic",       [PART_LINKS] = "links",
-    [PART_SMALL_KERNELS] = "small kernels", [PART_HOST] = "host",
-};
-
-const char *serve_layout_text(struct arena *arena, struct serve_layout layout)
+const char *service_size(struct arena *arena, const struct serve_result *service)
 {
-    struct buffer out = {.arena = arena};
-    buffer_printf(&out, "tp %d", layout.tp);
-    if (layout.pp > 1) {
-        buffer_printf(&out, ", pp %d", layout.pp);
-    }
-    if (layout.attention_dp > 1) {
-        buffer_printf(&out, ", attention-dp %d", layout.attention_dp);
-    }
-    if (layout.ep > 1) {
-        buffer_printf(&out, ", ep %d", layout.ep);
-    }
-    return buffer_text(&out);
-}
-
-static const char *pool_text(struct arena *arena, const struct pool *pool)
-{
-    return arena_printf(arena, "%d x (%s)", pool->replicas,
-                        serve_layout_text(arena, pool->replica.layout));
-}
-
-const char *serve_deployment_text(struct arena *arena, const struct deployment *deployment)
-{
-    if (!deployment_is_disaggregated(deployment)) {
-        return pool_text(arena, &deployment->decode);
-    }
-    return arena_printf(arena, "%s + prefill %s", pool_text(arena, &deployment->decode),
-                        pool_text(arena, &deployment->prefill));
-}
-
-const char *service_size(struct arena *arena, const struct service *service)
-{
-    return hardware_size_name(arena, service_cluster(service), service_gpus(service));
+    return hardware_size_name(arena, service->spec->cluster, service->gpus);
 }
 
 const char *serve_load_text(struct arena *arena, const struct load *load)
@@ -68,73 +32,9 @@ const char *serve_load_text(struct arena *arena, const struct load *load)
     }
 }
 
-static enum step_part largest_part(const struct step_time *time)
+static const char *unfit_detail(struct arena *arena, const struct serve_result *service)
 {
-    enum step_part largest = 0;
-    for (enum step_part part = 1; part < PART_COUNT; part++) {
-        largest = time->parts_s[part] > time->parts_s[largest] ? part : largest;
-    }
-    return largest;
-}
-
-static const struct replica *unfit_replica(const struct deployment *deployment)
-{
-    const struct replica *decode = &deployment->decode.replica;
-    const struct replica *prefill = &deployment->prefill.replica;
-    return decode->memory.verdict == MEMORY_FITS && prefill->setup ? prefill : decode;
-}
-
-/* What holds requests back, or NULL. An offline run always has a queue for its places. */
-static const char *queue_limit(const struct service *service)
-{
-    static const char *const LIMITS[] = {
-        [QUEUE_NONE] = NULL,
-        [QUEUE_CACHE] = "cache capacity",
-        [QUEUE_SEQUENCE_LIMIT] = "sequence limit",
-        [QUEUE_TOKEN_LIMIT] = NULL,
-        [QUEUE_PREFILL_POOL] = "prefill replicas",
-        [QUEUE_TRANSFER] = "cache transfer",
-    };
-    /* With prompts taking most of the time, a larger batch would add little. */
-    const double MOSTLY = 0.6;
-    const struct steady_state *state = &service->peak_state;
-    const bool is_busy =
-        !deployment_is_disaggregated(&service->deployment) && state->prefill_share > MOSTLY;
-    const bool is_expected =
-        service->search.load.kind == LOAD_OFFLINE && state->queue == QUEUE_SEQUENCE_LIMIT;
-    return is_busy || is_expected ? NULL : LIMITS[state->queue];
-}
-
-const char *service_bottleneck(const struct service *service)
-{
-    if (service->is_bound) {
-        return service_fits(service) ? STEP_PART_NAMES[PART_WEIGHT_READS] : "memory capacity";
-    }
-    if (!service_fits(service)) {
-        const enum memory_verdict verdict = unfit_replica(&service->deployment)->memory.verdict;
-        return verdict == MEMORY_WEIGHTS_TOO_BIG ? "memory capacity" : "cache capacity";
-    }
-    const char *limit = queue_limit(service);
-    return limit ? limit : STEP_PART_NAMES[largest_part(&service->state.per_token)];
-}
-
-const char *service_verdict(const struct service *service)
-{
-    if (!service_fits(service)) {
-        return "does not fit";
-    }
-    if (service->peak_state.is_overloaded) {
-        return "overloaded";
-    }
-    if (!service_meets_targets(service)) {
-        return "too slow";
-    }
-    return service->is_bound ? "bound" : "ok";
-}
-
-static const char *unfit_detail(struct arena *arena, const struct service *service)
-{
-    const struct memory_plan *memory = &unfit_replica(&service->deployment)->memory;
+    const struct memory_plan *memory = &serve_unfit_replica(service)->memory;
     if (memory->verdict == MEMORY_WEIGHTS_TOO_BIG) {
         return arena_printf(arena,
                             "Each GPU needs %s for weights and %s to work in, and may use %s.",
@@ -150,14 +50,15 @@ static const char *unfit_detail(struct arena *arena, const struct service *servi
             number_bytes(memory->cache_bytes).text);
     }
     return arena_printf(arena, "The cache holds %s of the batch's %s sequences.",
-                        number_short(service_cached_sequences(service)).text,
+                        number_short(service->cached_sequences).text,
                         number_short(service->search.load.amount).text);
 }
 
-static void summarise_unfit(struct run *run, const struct service *service, const char *hardware)
+static void summarise_unfit(struct run *run, const struct serve_result *service,
+                            const char *hardware)
 {
-    const struct replica *replica = unfit_replica(&service->deployment);
-    report_summary(run->report, "%s does not fit on %s (%s%s). %s", service->question->model.name,
+    const struct replica *replica = serve_unfit_replica(service);
+    report_summary(run->report, "%s does not fit on %s (%s%s). %s", service->spec->model->name,
                    hardware, replica == &service->deployment.decode.replica ? "" : "prefill ",
                    serve_layout_text(run->arena, replica->layout),
                    unfit_detail(run->arena, service));
@@ -176,17 +77,18 @@ static void summarise_miss(struct run *run, const char *what, double tail_s, dou
     }
 }
 
-static void summarise_speed(struct run *run, const struct service *service, const char *hardware)
+static void summarise_speed(struct run *run, const struct serve_result *service,
+                            const char *hardware)
 {
-    const struct serve_question *question = service->question;
-    const struct latency_targets *targets = &question->targets;
+    const struct serve_spec *spec = service->spec;
+    const struct latency_targets *targets = &spec->targets;
     const struct steady_state *peak = &service->peak_state;
     const struct steady_state *state = &service->state;
     const char *peak_load = serve_load_text(run->arena, &service->search.load);
     if (peak->is_overloaded) {
         report_summary(run->report, "%s cannot keep up with %s: at most %s a second finish.",
                        hardware, peak_load, number_short(peak->requests_per_s).text);
-    } else if (!service_meets_targets(service)) {
+    } else if (!service->meets_targets) {
         report_summary(run->report,
                        service->search.gpus == UNSET
                            ? "No size meets the targets for %s. The closest is %s."
@@ -201,13 +103,13 @@ static void summarise_speed(struct run *run, const struct service *service, cons
                        "%s %s %s to %s: the first token in %s, then one every %s, and %s tokens a "
                        "second in all.",
                        hardware, service->search.gpus == UNSET ? "is enough to serve" : "serves",
-                       question->model.name, serve_load_text(run->arena, &question->load),
+                       spec->model->name, serve_load_text(run->arena, &spec->load),
                        number_duration(state->ttft_s).text, number_duration(state->tpot_s).text,
                        number_short(state->output_tokens_per_s).text);
     }
 }
 
-const char *service_bottleneck_detail(struct arena *arena, const struct service *service)
+const char *service_bottleneck_detail(struct arena *arena, const struct serve_result *service)
 {
     static const char *const WAITS[PART_COUNT] = {
         [PART_WEIGHT_READS] = "the matrix units wait for memory",
@@ -218,46 +120,115 @@ const char *service_bottleneck_detail(struct arena *arena, const struct service 
         [PART_HOST] = "the GPUs wait for the engine",
     };
     const struct steady_state *state = &service->state;
-    const enum step_part part = largest_part(&state->per_token);
-    const char *limit = queue_limit(service);
-    if (!service_fits(service)) {
+    const int bottleneck = service->bottleneck;
+    const char *name = SERVE_BOTTLENECK_NAMES[bottleneck];
+    if (!service->fits) {
         return unfit_detail(arena, service);
     }
-    const enum queue_cause queue = service->peak_state.queue;
-    if (limit && (queue == QUEUE_PREFILL_POOL || queue == QUEUE_TRANSFER)) {
+    if (bottleneck == BOTTLENECK_PREFILL_REPLICAS || bottleneck == BOTTLENECK_CACHE_TRANSFER) {
         return arena_printf(arena,
                             "The bottleneck is the %s: prompts queue there, while the replicas "
                             "that decode have room.",
-                            limit);
+                            name);
     }
-    if (limit) {
+    if (bottleneck >= PART_COUNT) {
         return arena_printf(
-            arena, "The bottleneck is the %s: a replica runs %s requests, and the rest wait.",
-            limit, number_short(round(service->peak_state.running_sequences)).text);
+            arena, "The bottleneck is the %s: a replica runs %s requests, and the rest wait.", name,
+            number_short(round(service->peak_state.running_sequences)).text);
     }
     return arena_printf(
         arena, "The bottleneck is %s%s, %s of a token's time, while %s.",
-        part == PART_HOST ? "the " : "", STEP_PART_NAMES[part],
-        number_percent(state->per_token.parts_s[part] / step_total_s(&state->per_token)).text,
-        WAITS[part]);
+        bottleneck == PART_HOST ? "the " : "", name,
+        number_percent(state->per_token.parts_s[bottleneck] / step_total_s(&state->per_token)).text,
+        WAITS[bottleneck]);
 }
 
-void service_summarise(struct run *run, const struct service *service)
+void service_summarise(struct run *run, const struct serve_result *service)
 {
     const char *hardware = service_size(run->arena, service);
-    if (!service_fits(service)) {
+    if (!service->fits) {
         summarise_unfit(run, service, hardware);
         return;
     }
     summarise_speed(run, service, hardware);
-    const double refused = service->question->simulation.too_long_requests;
+    const double refused = service->spec->simulation.too_long_requests;
     if (refused > 0) {
         report_summary(run->report, "That leaves out %s request%s refused as too long.",
                        number_short(refused).text, plural(refused));
     }
     if (service->spares.gpus > 0) {
         report_summary(run->report, "Spare replicas bring it to %s GPUs.",
-                       number_short(service_total_gpus(service)).text);
+                       number_short(service->total_gpus).text);
     }
     report_summary(run->report, "%s", service_bottleneck_detail(run->arena, service));
+}
+
+void service_note_margin(struct run *run, const struct serve_result *service)
+{
+    if (service->is_marginal) {
+        report_note(run->report, "The targets are met, but lie within the 80%% range of the "
+                                 "prediction: leave a margin, with lower limits or --headroom.");
+    }
+}
+
+static const char *change_text(struct arena *arena, const struct serve_advice *advice)
+{
+    const struct engine_settings *engine = &advice->engine;
+    switch (advice->change) {
+    case SERVE_CHANGE_HEALTHY_CLUSTER:
+        return "Mending the cluster's faults";
+    case SERVE_CHANGE_OPEN_MODEL_LEN:
+        return "Leaving out --max-model-len";
+    case SERVE_CHANGE_MEMORY_UTILIZATION:
+        return arena_printf(arena, "--gpu-memory-utilization %s",
+                            number_exact(engine->memory_utilization).text);
+    case SERVE_CHANGE_MAX_SEQUENCES:
+        return arena_printf(arena, "--max-num-seqs %d", engine->max_sequences);
+    case SERVE_CHANGE_OPEN_LAYOUT:
+        return "Leaving the layout to Ridge";
+    case SERVE_CHANGE_KV_DTYPE:
+        return arena_printf(arena, "--kv-dtype %s", DTYPE_NAMES[engine->kv_dtype]);
+    case SERVE_CHANGE_WEIGHTS:
+        return arena_printf(arena, "--weights %s", DTYPE_NAMES[engine->weights]);
+    case SERVE_CHANGE_MORE_GPUS:
+        return "A larger deployment";
+    case SERVE_CHANGE_SPECULATION:
+        return arena_printf(arena, "Speculative decoding, at --acceptance-rate %s,",
+                            number_exact(engine->acceptance_rate).text);
+    case SERVE_CHANGE_NONE:
+        break;
+    }
+    return NULL;
+}
+
+const char *service_advice_text(struct arena *arena, const struct serve_result *service,
+                                const struct serve_advice *advice)
+{
+    const char *change = change_text(arena, advice);
+    const struct steady_state *state = &advice->candidate.state;
+    const struct deployment *deployment = &advice->candidate.deployment;
+    const struct serve_search *search = &service->search;
+    const struct serve_spec *spec = service->spec;
+    if (!change) {
+        return NULL;
+    }
+    if (!serve_succeeds(service) || search->gpus == UNSET) {
+        const char *replicas = serve_deployment_text(arena, deployment);
+        const int gpus = deployment_gpus(deployment);
+        if (text_equal(replicas, serve_deployment_text(arena, &service->deployment))) {
+            return arena_printf(arena, "%s would do it.", change);
+        }
+        return arena_printf(arena, "%s would do it on %s GPU%s%s, as %s.", change,
+                            number_short(gpus).text, plural(gpus),
+                            isnan(spec->availability) ? "" : " before spares", replicas);
+    }
+    /* Changes are tried at the peak, while the figures beside them are at the load itself. */
+    const char *when = spec->headroom > 0 ? " at the peak" : "";
+    if (search->load.kind == LOAD_RATE) {
+        return arena_printf(arena, "%s would cut each token to %s%s.", change,
+                            number_duration(state->tpot_s).text, when);
+    }
+    return arena_printf(arena, "%s would give %s tokens a second%s (%sx).", change,
+                        number_short(state->output_tokens_per_s).text, when,
+                        number_fixed(advice->gain, 1).text);
 }

@@ -1,6 +1,6 @@
-/* A serving benchmark is at fault only if it is slower than the model's error can explain. */
+#include "check/serving_rules.h"
+
 #include "base/number.h"
-#include "commands/check/serving.h"
 
 /* However narrow the interval, engines' versions and settings differ by this much. */
 static const double LEAST_DOUBTFUL_RATIO = 1.15;
@@ -20,11 +20,14 @@ enum standing {
 static enum standing standing_of(const struct promise *promise,
                                  const struct compared_figure *figure, bool is_rate)
 {
-    const struct spread spread = is_rate ? spread_inverse(figure->spread) : figure->spread;
+    const double slowest =
+        is_rate ? figure->expected / figure->low : figure->high / figure->expected;
+    const double fastest =
+        is_rate ? figure->expected / figure->high : figure->low / figure->expected;
     const double slowness =
         is_rate ? figure->expected / figure->measured : figure->measured / figure->expected;
-    const double doubtful = max_of(spread.high, LEAST_DOUBTFUL_RATIO);
-    const double fast = min_of(spread.low, 1 / LEAST_DOUBTFUL_RATIO);
+    const double doubtful = max_of(slowest, LEAST_DOUBTFUL_RATIO);
+    const double fast = min_of(fastest, 1 / LEAST_DOUBTFUL_RATIO);
     if (isnan(slowness)) {
         return STANDING_UNKNOWN;
     }

@@ -1,11 +1,8 @@
-/* The part of `ridge check` that holds a serving benchmark against what `ridge serve` predicts. */
-#ifndef RIDGE_COMMANDS_CHECK_SERVING_H
-#define RIDGE_COMMANDS_CHECK_SERVING_H
+/* A serving benchmark is at fault only if it is slower than the model's error can explain. */
+#ifndef RIDGE_CHECK_SERVING_RULES_H
+#define RIDGE_CHECK_SERVING_RULES_H
 
 #include "check/finding.h"
-#include "commands/uncertainty.h"
-
-extern const struct option_group SERVING_CHECK_OPTIONS;
 
 enum serving_figure {
     SERVING_TPOT,
@@ -16,18 +13,12 @@ enum serving_figure {
     SERVING_FIGURES
 };
 
-struct serving_figure_name {
-    const char *key; /* as in the report of `ridge serve` */
-    const char *label;
-};
-
-extern const struct serving_figure_name SERVING_FIGURE_NAMES[SERVING_FIGURES];
-
 /* What is not known is NAN. */
 struct compared_figure {
     double measured;
     double expected;
-    struct spread spread;
+    double low; /* the 80% range of what is expected */
+    double high;
 };
 
 struct serving_comparison {
@@ -43,12 +34,6 @@ struct serving_comparison {
 
 struct serving_comparisons LIST_OF(struct serving_comparison);
 
-/* serving_expect.c: fails only on a bad flag. */
-bool serving_compare(struct run *run, const struct serving_runs *runs,
-                     struct serving_comparisons *out);
-/* serving_rules.c */
 void serving_judge(struct judgement *judgement, const struct serving_comparisons *comparisons);
-/* serving_report.c */
-void serving_report(struct run *run, const struct serving_comparisons *comparisons);
 
 #endif

@@ -1,0 +1,96 @@
+#include "commands/engine_options.h"
+
+#include "serve/choices.h"
+
+enum { MOST_RANKS = 4096 };
+
+#define ENGINE(field) offsetof(struct engine_settings, field)
+static const struct option ENGINE_OPTIONS[] = {
+    {"engine", OPTION_CHOICE, ENGINE(engine), "The serving engine", .default_text = "vllm",
+     .choices = SERVE_ENGINE_NAMES, .is_main = true},
+    {"weights", OPTION_CHOICE, ENGINE(weights),
+     "The weights' format; the config's own unless stated", .choices = DTYPE_NAMES,
+     .is_main = true},
+    {"kv-dtype", OPTION_CHOICE, ENGINE(kv_dtype),
+     "The cache's format; the config's own unless stated", .choices = DTYPE_NAMES},
+    {"gpu-memory-utilization", OPTION_NUMBER, ENGINE(memory_utilization),
+     "The share of each GPU's memory that the engine may use, as in vLLM; 0.9 unless stated",
+     .min = 0.01, .max = 1},
+    {"max-model-len", OPTION_INTEGER, ENGINE(max_model_len),
+     "The longest request, in tokens; the model's limit or what fits, unless stated", .min = 2,
+     .max = 2.0 * MOST_REQUEST_TOKENS},
+    {"max-num-seqs", OPTION_INTEGER, ENGINE(max_sequences),
+     "The most sequences in one step, as in vLLM", .min = 1, .max = 65536},
+    {"max-num-batched-tokens", OPTION_INTEGER, ENGINE(max_batch_tokens),
+     "The most tokens in one step, which is also the chunk of a long prompt", .min = 32,
+     .max = 1 << 22},
+    {"draft-tokens", OPTION_INTEGER, ENGINE(draft_tokens),
+     "Speculative decoding: tokens proposed in each step; 3 if only --acceptance-rate is stated",
+     .min = 0, .max = 16},
+    {"acceptance-rate", OPTION_NUMBER, ENGINE(acceptance_rate),
+     "The chance that each proposed token is accepted; 0.7 if only --draft-tokens is stated",
+     .min = 0, .max = 1},
+    {0}};
+
+const struct option_group SERVE_ENGINE_OPTIONS = {"Engine", ENGINE_OPTIONS};
+
+#define LAYOUT(field) offsetof(struct serve_spec, field)
+static const struct option LAYOUT_OPTIONS[] = {
+    {"tp", OPTION_INTEGER, LAYOUT(decode.tp), "Tensor parallelism", .min = 1, .max = MOST_RANKS},
+    {"pp", OPTION_INTEGER, LAYOUT(decode.pp), "Pipeline stages", .min = 1, .max = MAX_LAYERS},
+    {"ep", OPTION_INTEGER, LAYOUT(decode.ep), "Groups of experts; divides tp x attention-dp",
+     .min = 1, .max = MOST_RANKS},
+    {"attention-dp", OPTION_INTEGER, LAYOUT(decode.attention_dp),
+     "Attention ranks that share one set of experts", .min = 1, .max = MOST_RANKS},
+    {"prefill-gpus", OPTION_INTEGER, LAYOUT(prefill_gpus),
+     "Disaggregate: this many of --gpus only prefill. 0 rules that out", .min = 0,
+     .max = MOST_POOL_GPUS},
+    {"prefill-tp", OPTION_INTEGER, LAYOUT(prefill.tp), "--tp of the replicas that prefill",
+     .min = 1, .max = MOST_RANKS},
+    {"prefill-ep", OPTION_INTEGER, LAYOUT(prefill.ep), "--ep of the replicas that prefill",
+     .min = 1, .max = MOST_RANKS},
+    {"prefill-attention-dp", OPTION_INTEGER, LAYOUT(prefill.attention_dp),
+     "--attention-dp of the replicas that prefill", .min = 1, .max = MOST_RANKS},
+    {0}};
+
+const struct option_group SERVE_LAYOUT_OPTIONS = {"Layout (Ridge searches whatever you leave out)",
+                                                  LAYOUT_OPTIONS};
+
+static bool read_engine(struct run *run, struct serve_spec *spec)
+{
+    struct engine_settings *settings = &spec->engine;
+    run_options(run, &SERVE_ENGINE_OPTIONS, settings);
+    if (settings->weights == DTYPE_TF32 || settings->kv_dtype == DTYPE_TF32) {
+        return FAIL_OPTION(run->error, settings->weights == DTYPE_TF32 ? "weights" : "kv-dtype",
+                           "tf32 is a way to multiply, not to store; give fp32");
+    }
+    if (!isnan(settings->acceptance_rate)) {
+        settings->draft_tokens = int_or(settings->draft_tokens, DEFAULT_DRAFT_TOKENS);
+    }
+    if (settings->draft_tokens > 0) {
+        settings->acceptance_rate = number_or(settings->acceptance_rate, DEFAULT_ACCEPTANCE_RATE);
+    }
+    if (settings->max_batch_tokens != UNSET &&
+        settings->max_sequences > settings->max_batch_tokens) {
+        return FAIL_OPTION(run->error, "max-num-batched-tokens",
+                           "a step needs a token for each of --max-num-seqs; give %d or more",
+                           settings->max_sequences);
+    }
+    return true;
+}
+
+static bool read_layout(struct run *run, struct serve_spec *spec)
+{
+    run_options(run, &SERVE_LAYOUT_OPTIONS, spec);
+    if (spec->prefill_gpus == 0 && !serve_layout_is_open(spec->prefill)) {
+        return FAIL_OPTION(
+            run->error, "prefill-gpus",
+            "0 leaves no GPUs for the other --prefill flags; give more, or drop them");
+    }
+    return true;
+}
+
+bool engine_from_options(struct run *run, struct serve_spec *spec)
+{
+    return read_engine(run, spec) && read_layout(run, spec);
+}

@@ -1,0 +1,193 @@
+#include "plan/serve_advice.h"
+
+#include "plan/serve_plan.h"
+
+/* Smaller gains are within the model's error. */
+static const double WORTHWHILE_GAIN = 1.1;
+/* The simulation's gain may be this small: the closed form has already seen a larger one. */
+static const double CONFIRMING_GAIN = 1.05;
+/* Advice is tested on a run no longer than this. */
+static const double MOST_ADVICE_REQUESTS = 50000;
+
+static const double TRIAL_UTILIZATION = 0.95;
+
+struct trials {
+    struct arena *arena;
+    const struct serve_result *result;
+    struct serve_advice best;
+    struct serve_search best_search;
+};
+
+/* Above 1 if `changed` is the better for what was asked. */
+static double gain_of(const struct trials *trials, const struct serve_candidate *changed)
+{
+    const struct serve_search *search = &trials->result->search;
+    const struct serve_candidate *now = &trials->result->candidates.items[0];
+    if (!serve_candidate_succeeds(changed)) {
+        return 0;
+    }
+    if (!serve_succeeds(trials->result)) {
+        /* Any cure will do, so the first one tried stands, unless it leaves users in a queue. */
+        const bool leaves_queue =
+            search->load.kind == LOAD_CONCURRENCY && changed->state.queue != QUEUE_NONE;
+        return leaves_queue ? 0 : 2;
+    }
+    if (search->gpus == UNSET) {
+        return (double)deployment_gpus(&now->deployment) / deployment_gpus(&changed->deployment);
+    }
+    return search->load.kind == LOAD_RATE
+               ? now->state.tpot_s / changed->state.tpot_s
+               : changed->state.output_tokens_per_s / now->state.output_tokens_per_s;
+}
+
+static void try_search(struct trials *trials, enum serve_change change,
+                       struct engine_settings engine, const struct serve_search *search)
+{
+    struct serve_candidates found;
+    struct error ignored;
+    struct arena *scratch = arena_child(trials->arena);
+    if (serve_search_run(scratch, search, &found, &ignored)) {
+        const double gain = gain_of(trials, &found.items[0]);
+        if (gain > trials->best.gain * WORTHWHILE_GAIN) {
+            trials->best = (struct serve_advice){change, engine, found.items[0], gain};
+            trials->best_search = *search;
+        }
+    }
+    arena_free(scratch);
+}
+
+static void try_settings(struct trials *trials, enum serve_change change,
+                         struct engine_settings engine)
+{
+    struct serve_spec spec = *trials->result->spec;
+    spec.engine = engine;
+    const struct serve_search search = serve_search_of(trials->arena, &spec);
+    try_search(trials, change, engine, &search);
+}
+
+static void try_healthy_cluster(struct trials *trials)
+{
+    struct serve_spec spec = *trials->result->spec;
+    struct cluster *healthy = ARENA_NEW(trials->arena, struct cluster);
+    *healthy = *spec.cluster;
+    healthy->health = SOUND_HEALTH;
+    spec.cluster = healthy;
+    const struct serve_search search = serve_search_of(trials->arena, &spec);
+    try_search(trials, SERVE_CHANGE_HEALTHY_CLUSTER, spec.engine, &search);
+}
+
+static void try_open_layout(struct trials *trials, enum serve_change change, int gpus)
+{
+    struct serve_search search = trials->result->search;
+    search.decode = search.prefill = OPEN_SERVE_LAYOUT;
+    search.prefill_gpus = UNSET;
+    search.gpus = gpus;
+    try_search(trials, change, trials->result->spec->engine, &search);
+}
+
+/* Changes that leave the model's answers as they are come first. */
+static void try_lossless(struct trials *trials)
+{
+    const struct serve_result *result = trials->result;
+    const struct engine_settings asked = result->spec->engine;
+    struct engine_settings settings = asked;
+    if (result->spec->may_have_faults) {
+        try_healthy_cluster(trials);
+    }
+    if (asked.max_model_len != UNSET && !result->fits) {
+        settings.max_model_len = UNSET;
+        try_settings(trials, SERVE_CHANGE_OPEN_MODEL_LEN, settings);
+    }
+    if (result->search.setup->settings.memory_utilization < TRIAL_UTILIZATION) {
+        settings = asked;
+        settings.memory_utilization = TRIAL_UTILIZATION;
+        try_settings(trials, SERVE_CHANGE_MEMORY_UTILIZATION, settings);
+    }
+    if (result->peak_state.queue == QUEUE_SEQUENCE_LIMIT) {
+        settings = asked;
+        settings.max_sequences = 2 * result->search.setup->settings.max_sequences;
+        try_settings(trials, SERVE_CHANGE_MAX_SEQUENCES, settings);
+    }
+    if (result->search.gpus != UNSET) {
+        try_open_layout(trials, SERVE_CHANGE_OPEN_LAYOUT, result->search.gpus);
+    }
+}
+
+static void try_narrower(struct trials *trials)
+{
+    const struct serve_setup *setup = trials->result->search.setup;
+    const struct engine_settings asked = trials->result->spec->engine;
+    struct engine_settings settings = asked;
+    if (dtype_bytes(setup->settings.kv_dtype) > 1 && setup->device.matmul_flops[DTYPE_FP8] > 0) {
+        settings.kv_dtype = DTYPE_FP8;
+        try_settings(trials, SERVE_CHANGE_KV_DTYPE, settings);
+    }
+    settings = asked;
+    if (dtype_bytes(setup->settings.weights) >= 2) {
+        settings.weights = setup->device.matmul_flops[DTYPE_FP8] > 0 ? DTYPE_FP8 : DTYPE_INT8;
+        try_settings(trials, SERVE_CHANGE_WEIGHTS, settings);
+    }
+    if (dtype_bytes(setup->settings.weights) >= 1 && trials->best.change == SERVE_CHANGE_NONE) {
+        settings.weights = setup->device.matmul_flops[DTYPE_NVFP4] > 0 ? DTYPE_NVFP4 : DTYPE_INT4;
+        try_settings(trials, SERVE_CHANGE_WEIGHTS, settings);
+    }
+}
+
+/* Whether the best change beats the result in simulation too. Gives it the simulation's figures. */
+static bool simulation_confirms(struct trials *trials)
+{
+    const struct serve_result *result = trials->result;
+    struct serve_candidate *out = &trials->best.candidate;
+    const struct traffic *traffic = &result->spec->simulation.traffic;
+    struct serve_search search = trials->best_search;
+    struct serve_candidates candidates;
+    struct error ignored;
+    if (search.load.requests > MOST_ADVICE_REQUESTS) {
+        if (traffic->trace) {
+            return false;
+        }
+        search.load.requests = NAN;
+    }
+    if (!serve_search_run(trials->arena, &search, &candidates, &ignored)) {
+        return false;
+    }
+    const struct sim_trial best =
+        confirm_by_simulation(trials->arena, &search, &candidates, traffic).best;
+    *out = (struct serve_candidate){best.deployment, best.simulation.state, best.miss};
+    if (!serve_candidate_succeeds(out) || !serve_succeeds(result)) {
+        return serve_candidate_succeeds(out);
+    }
+    return search.gpus == UNSET ? deployment_gpus(&out->deployment) < result->gpus
+                                : out->state.tpot_s * CONFIRMING_GAIN < result->peak_state.tpot_s;
+}
+
+/* Whether there is a change to advise. */
+static bool confirm(struct trials *trials)
+{
+    if (trials->best.change != SERVE_CHANGE_NONE && serve_is_simulated(trials->result) &&
+        !simulation_confirms(trials)) {
+        trials->best = (struct serve_advice){.gain = 1};
+    }
+    return trials->best.change != SERVE_CHANGE_NONE;
+}
+
+struct serve_advice serve_advice_of(struct arena *arena, const struct serve_result *result)
+{
+    /* Closed form against closed form. A simulated answer has the best change simulated too. */
+    struct trials trials = {arena, result, {.gain = 1}};
+    try_lossless(&trials);
+    try_narrower(&trials);
+    bool is_found = confirm(&trials);
+    if (!is_found && !serve_succeeds(result) && result->search.gpus != UNSET) {
+        try_open_layout(&trials, SERVE_CHANGE_MORE_GPUS, UNSET);
+        is_found = confirm(&trials);
+    }
+    if (!is_found && result->search.setup->settings.draft_tokens == 0) {
+        struct engine_settings settings = result->spec->engine;
+        settings.draft_tokens = DEFAULT_DRAFT_TOKENS;
+        settings.acceptance_rate = DEFAULT_ACCEPTANCE_RATE;
+        try_settings(&trials, SERVE_CHANGE_SPECULATION, settings);
+        confirm(&trials);
+    }
+    return trials.best;
+}

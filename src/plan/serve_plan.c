@@ -1,0 +1,142 @@
+#include "plan/serve_plan.h"
+
+#include "hardware/require.h"
+#include "serve/choices.h"
+
+/* Sequences that one attention rank must run at once; 0 where the engine's usual limit stands. */
+static double sequences_wanted(const struct serve_spec *spec)
+{
+    const int gpus = spec->gpus;
+    const struct load load = serve_peak_load(spec);
+    const struct serve_layout layout = spec->decode;
+    if (load.kind == LOAD_OFFLINE || load.kind == LOAD_RATE ||
+        (gpus == UNSET && load.kind == LOAD_CONCURRENCY)) {
+        return 0;
+    }
+    const int decode_gpus = int_or(gpus, 1) - int_or(spec->prefill_gpus, 0);
+    const int rank_gpus = int_or(layout.tp, decode_gpus) * int_or(layout.pp, 1);
+    return load.amount / max_int(decode_gpus / max_int(rank_gpus, 1), 1);
+}
+
+static int most_linked_gpus(const struct cluster *cluster)
+{
+    struct error ignored;
+    const int domain = max_int(cluster->accelerator.scaleup.domain_size, 1);
+    if (hardware_require_links(cluster, MAX_GPUS, &ignored)) {
+        return MAX_GPUS;
+    }
+    return hardware_require_links(cluster, domain, &ignored) ? domain : 1;
+}
+
+struct serve_search serve_search_of(struct arena *arena, const struct serve_spec *spec)
+{
+    return (struct serve_search){
+        .setup = serve_setup_new(arena, spec->model, spec->cluster, spec->constants, spec->engine,
+                                 sequences_wanted(spec)),
+        .load = serve_peak_load(spec),
+        .targets = spec->targets,
+        .gpus = spec->gpus,
+        .prefill_gpus = spec->prefill_gpus,
+        .decode = spec->decode,
+        .prefill = spec->prefill,
+        .most_linked_gpus = most_linked_gpus(spec->cluster),
+    };
+}
+
+static int least_gpus(struct serve_layout fixed)
+{
+    const double stage =
+        max_of((double)int_or(fixed.tp, 1) * int_or(fixed.attention_dp, 1), fixed.ep);
+    return (int)min_of(stage * int_or(fixed.pp, 1), MAX_GPUS);
+}
+
+static bool check_search(struct arena *arena, const struct serve_search *search,
+                         struct error *error)
+{
+    const struct cluster *cluster = search->setup->cluster;
+    const enum dtype widest = serve_arithmetic_dtype(search->setup, search->setup->storage.dtype);
+    int linked_gpus = least_gpus(search->decode);
+    if (search->prefill_gpus > 0 || !serve_layout_is_open(search->prefill)) {
+        const int prefill_gpus = int_or(search->prefill_gpus, least_gpus(search->prefill));
+        if (search->gpus != UNSET && prefill_gpus >= search->gpus) {
+            return FAIL_OPTION(error, "prefill-gpus",
+                               "%d to prefill leaves none of the %d GPUs to decode; give more "
+                               "--gpus, which counts both",
+                               prefill_gpus, search->gpus);
+        }
+        linked_gpus = int_or(search->gpus, min_int(linked_gpus + prefill_gpus, MAX_GPUS));
+    }
+    return hardware_require_format(arena, cluster, widest, "weights", error) &&
+           hardware_require_links(cluster, linked_gpus, error);
+}
+
+/* Replaces the closed form's deployment and figures with the simulation's. */
+static void settle_by_simulation(struct arena *arena, struct serve_result *result)
+{
+    const struct serve_spec *spec = result->spec;
+    const struct traffic *traffic = &spec->simulation.traffic;
+    const double in_flight = result->peak_state.running_sequences *
+                             simulated_part(&result->deployment, &spec->load).decode.replicas;
+    if (isnan(spec->load.requests) && in_flight > MOST_SETTLING_IN_FLIGHT) {
+        result->is_too_large_to_simulate = true;
+        return;
+    }
+    result->confirmation =
+        confirm_by_simulation(arena, &result->search, &result->candidates, traffic);
+    const struct sim_trial *best = &result->confirmation.best;
+    result->deployment = best->deployment;
+    result->simulation = spec->headroom > 0 ? simulate(arena, &best->deployment, &spec->load,
+                                                       traffic, &spec->targets)
+                                            : best->simulation;
+    result->peak_state = best->simulation.state;
+    result->state = result->simulation.state;
+}
+
+static bool choose_deployment(struct arena *arena, struct serve_result *result, struct error *error)
+{
+    const struct serve_spec *spec = result->spec;
+    if (!check_search(arena, &result->search, error) ||
+        !serve_search_run(arena, &result->search, &result->candidates, error)) {
+        return false;
+    }
+    result->deployment = result->candidates.items[0].deployment;
+    result->peak_state = result->candidates.items[0].state;
+    result->state = spec->headroom > 0 ? steady_state_of(&result->deployment, &spec->load,
+                                                         spec->targets.percentile)
+                                       : result->peak_state;
+    if (spec->simulation.is_wanted) {
+        settle_by_simulation(arena, result);
+    }
+    return true;
+}
+
+bool serve_plan(struct arena *arena, const struct serve_spec *spec, struct serve_result *out,
+                struct error *error)
+{
+    const struct accelerator *accelerator = &spec->cluster->accelerator;
+    if (!serve_spec_check(spec, error)) {
+        return false;
+    }
+    if (accelerator->memory_bytes <= 0 || accelerator->memory_bytes_per_s <= 0) {
+        return FAIL_OPTION(error, "memory-gbs",
+                           "the memory of %s is not published; give --memory-gib and --memory-gbs",
+                           accelerator->id);
+    }
+    struct serve_spec *copy = ARENA_NEW(arena, struct serve_spec);
+    *copy = *spec;
+    *out = (struct serve_result){.spec = copy,
+                                 .search = serve_search_of(arena, spec),
+                                 .is_bound = accelerator->kind == ENGINE_SRAM};
+    if (out->is_bound) {
+        out->bound = sram_bound_of(out->search.setup, &out->search.load, spec->gpus);
+    } else if (!choose_deployment(arena, out, error)) {
+        return false;
+    }
+    serve_result_complete(arena, out);
+    return true;
+}
+
+struct frontier serve_frontier_of(struct arena *arena, const struct serve_result *result)
+{
+    return frontier_of(arena, &result->search, &result->deployment, &result->candidates);
+}

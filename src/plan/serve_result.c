@@ -1,0 +1,210 @@
+#include "plan/serve_result.h"
+
+static const double MILLION = 1e6;
+
+const char *const SERVE_VERDICT_NAMES[] = {"ok", "bound", "too slow", "overloaded", "does not fit"};
+
+const char *const SERVE_BOTTLENECK_NAMES[] = {
+    [PART_WEIGHT_READS] = "weight reads",
+    [PART_CACHE_READS] = "cache reads",
+    [PART_ARITHMETIC] = "arithmetic",
+    [PART_LINKS] = "links",
+    [PART_SMALL_KERNELS] = "small kernels",
+    [PART_HOST] = "host",
+    [BOTTLENECK_MEMORY_CAPACITY] = "memory capacity",
+    [BOTTLENECK_CACHE_CAPACITY] = "cache capacity",
+    [BOTTLENECK_SEQUENCE_LIMIT] = "sequence limit",
+    [BOTTLENECK_PREFILL_REPLICAS] = "prefill replicas",
+    [BOTTLENECK_CACHE_TRANSFER] = "cache transfer",
+};
+
+static enum step_part largest_part(const struct step_time *time)
+{
+    enum step_part largest = 0;
+    for (enum step_part part = 1; part < PART_COUNT; part++) {
+        largest = time->parts_s[part] > time->parts_s[largest] ? part : largest;
+    }
+    return largest;
+}
+
+const struct replica *serve_unfit_replica(const struct serve_result *result)
+{
+    const struct replica *decode = &result->deployment.decode.replica;
+    const struct replica *prefill = &result->deployment.prefill.replica;
+    return decode->memory.verdict == MEMORY_FITS && prefill->setup ? prefill : decode;
+}
+
+/* What holds requests back, or UNSET. An offline run always has a queue for its places. */
+static int queue_limit(const struct serve_result *result)
+{
+    static const int LIMITS[] = {
+        [QUEUE_NONE] = UNSET,
+        [QUEUE_CACHE] = BOTTLENECK_CACHE_CAPACITY,
+        [QUEUE_SEQUENCE_LIMIT] = BOTTLENECK_SEQUENCE_LIMIT,
+        [QUEUE_TOKEN_LIMIT] = UNSET,
+        [QUEUE_PREFILL_POOL] = BOTTLENECK_PREFILL_REPLICAS,
+        [QUEUE_TRANSFER] = BOTTLENECK_CACHE_TRANSFER,
+    };
+    /* With prompts taking most of the time, a larger batch would add little. */
+    const double MOSTLY = 0.6;
+    const struct steady_state *state = &result->peak_state;
+    const bool is_busy =
+        !deployment_is_disaggregated(&result->deployment) && state->prefill_share > MOSTLY;
+    const bool is_expected =
+        result->search.load.kind == LOAD_OFFLINE && state->queue == QUEUE_SEQUENCE_LIMIT;
+    return is_busy || is_expected ? UNSET : LIMITS[state->queue];
+}
+
+static int bottleneck_of(const struct serve_result *result)
+{
+    if (!result->fits) {
+        return serve_unfit_replica(result)->memory.verdict == MEMORY_WEIGHTS_TOO_BIG
+                   ? BOTTLENECK_MEMORY_CAPACITY
+                   : BOTTLENECK_CACHE_CAPACITY;
+    }
+    return int_or(queue_limit(result), (int)largest_part(&result->state.per_token));
+}
+
+static enum serve_verdict verdict_of(const struct serve_result *result)
+{
+    if (!result->fits) {
+        return SERVE_DOES_NOT_FIT;
+    }
+    if (!result->meets_targets) {
+        return result->peak_state.is_overloaded ? SERVE_OVERLOADED : SERVE_TOO_SLOW;
+    }
+    return result->is_bound ? SERVE_BOUND : SERVE_OK;
+}
+
+static void judge_bound(struct serve_result *result)
+{
+    const struct sram_bound *bound = &result->bound;
+    result->gpus = (int)min_of(bound->chips, INT32_MAX);
+    result->fits = bound->chips >= bound->needed_chips;
+    result->meets_targets = !(bound->tpot_s > result->spec->targets.tpot_s);
+    result->verdict = verdict_of(result);
+    result->bottleneck = result->fits ? (int)PART_WEIGHT_READS : (int)BOTTLENECK_MEMORY_CAPACITY;
+}
+
+static void judge_deployment(struct serve_result *result)
+{
+    const struct load *load = &result->search.load;
+    const struct pool *pool = &result->deployment.decode;
+    const struct steady_state *peak = &result->peak_state;
+    result->gpus = deployment_gpus(&result->deployment);
+    result->cached_sequences = memory_sequences(&pool->replica.memory, load->longest_tokens) *
+                               pool->replicas * pool->replica.layout.attention_dp;
+    result->fits = deployment_fits(&result->deployment) &&
+                   (load->kind != LOAD_BATCH || result->cached_sequences >= load->amount);
+    result->meets_targets = !peak->is_overloaded && latency_miss(peak, &result->spec->targets) <= 1;
+    result->verdict = verdict_of(result);
+    result->bottleneck = bottleneck_of(result);
+}
+
+/* Each part of a request's time brings its own error. */
+static struct spread latency_spread(const struct sim_tally *tally,
+                                    const struct serve_spreads *spreads)
+{
+    const double first = histogram_mean_s(&tally->ttft) / histogram_mean_s(&tally->latency);
+    return (struct spread){first * spreads->ttft.low + (1 - first) * spreads->tpot.low,
+                           first * spreads->ttft.high + (1 - first) * spreads->tpot.high};
+}
+
+static struct serve_spreads spreads_of(const struct serve_result *result)
+{
+    const struct situation *situation = &result->situation;
+    const bool is_given_rate =
+        result->search.load.kind == LOAD_RATE && !result->state.is_overloaded;
+    struct serve_spreads spreads = {
+        .ttft = uncertainty_of(FIGURE_SERVE_TTFT, situation),
+        .tpot = uncertainty_of(FIGURE_SERVE_TPOT, situation),
+        .closed_loop_output = uncertainty_of(FIGURE_SERVE_THROUGHPUT, situation),
+        .weights = uncertainty_of(FIGURE_SERVE_WEIGHTS, situation),
+        .cache = uncertainty_of(FIGURE_SERVE_KV_CACHE, situation),
+    };
+    spreads.output = is_given_rate ? (struct spread){1, 1} : spreads.closed_loop_output;
+    spreads.latency =
+        serve_is_simulated(result) ? latency_spread(result->simulation.tally, &spreads) : NO_SPREAD;
+    return spreads;
+}
+
+/* The cache is what the rest leaves, so the rest's error decides whether enough is left. */
+static bool is_tight(const struct serve_result *result, const struct replica *replica)
+{
+    const struct memory_plan *memory = &replica->memory;
+    const struct load *load = &result->search.load;
+    const double tokens = max_of(replica->setup->settings.max_model_len, load->longest_tokens);
+    double cache_bytes = cache_shape_bytes(&memory->shape, tokens);
+    if (load->kind == LOAD_BATCH && result->cached_sequences > 0) {
+        cache_bytes =
+            max_of(cache_bytes, memory->cache_bytes * load->amount / result->cached_sequences);
+    }
+    return uncertainty_is_tight(memory->weights_bytes + memory->activation_bytes +
+                                    memory->runtime_bytes,
+                                memory->budget_bytes - cache_bytes, result->spreads.weights);
+}
+
+static void add_ranges(struct serve_result *result)
+{
+    const struct serve_spec *spec = result->spec;
+    const struct deployment *deployment = &result->deployment;
+    const struct steady_state *peak = &result->peak_state;
+    result->situation = (struct situation){
+        .cluster = spec->cluster,
+        .gpus = serve_layout_gpus(deployment->decode.replica.layout),
+        .model = spec->model,
+    };
+    result->spreads = spreads_of(result);
+    result->is_memory_tight =
+        is_tight(result, &deployment->decode.replica) ||
+        (deployment_is_disaggregated(deployment) && is_tight(result, &deployment->prefill.replica));
+    result->is_marginal = serve_succeeds(result) &&
+                          (peak->tail_ttft_s * result->spreads.ttft.high > spec->targets.ttft_s ||
+                           peak->tail_tpot_s * result->spreads.tpot.high > spec->targets.tpot_s);
+}
+
+static struct serve_cost cost_of(struct arena *arena, const struct serve_result *result)
+{
+    const struct serve_spec *spec = result->spec;
+    if (!spec->prices) {
+        return (struct serve_cost){.usd_per_hour = NAN, {NAN, NAN, NAN}, NAN, NO_SPREAD};
+    }
+    const struct tariff tariff = tariff_of(arena, spec->prices, spec->cluster, result->total_gpus);
+    const struct load *load = &spec->load;
+    const double output_share = load->output_tokens / (load->input_tokens + load->output_tokens);
+    const double tokens_per_hour = result->state.output_tokens_per_s * SECONDS_PER_HOUR;
+    const struct bill bill =
+        bill_of(&tariff, result->fits ? result->total_gpus * MILLION / tokens_per_hour : NAN);
+    return (struct serve_cost){
+        .tariff = tariff,
+        .usd_per_hour = bill_of(&tariff, result->total_gpus).usd,
+        .million_output_tokens = bill,
+        .usd_per_million_tokens = bill.usd * output_share,
+        .spread = spread_inverse(result->spreads.output),
+    };
+}
+
+void serve_result_complete(struct arena *arena, struct serve_result *result)
+{
+    const struct serve_spec *spec = result->spec;
+    if (result->is_bound) {
+        judge_bound(result);
+        result->total_gpus = result->gpus;
+        return;
+    }
+    judge_deployment(result);
+    if (!isnan(spec->availability)) {
+        result->spares = spares_for(&result->deployment, spec->availability, spec->repair_s);
+    }
+    result->total_gpus = result->gpus + result->spares.gpus;
+    result->cold_start = cold_start_of(&result->deployment, &spec->storage);
+    add_ranges(result);
+    result->cost = cost_of(arena, result);
+}
+
+struct cold_start serve_cold_start_from(const struct serve_result *result, enum storage_kind kind)
+{
+    const struct storage *own = &result->spec->storage;
+    const struct storage usual = {own->catalog, kind, NAN};
+    return kind == own->kind ? result->cold_start : cold_start_of(&result->deployment, &usual);
+}

@@ -1,0 +1,99 @@
+/* The deployment chosen for a serve_spec, and what it does. */
+#ifndef RIDGE_PLAN_SERVE_RESULT_H
+#define RIDGE_PLAN_SERVE_RESULT_H
+
+#include "plan/range.h"
+#include "plan/serve_spec.h"
+#include "serve/sim_sizing.h"
+#include "serve/spares.h"
+#include "serve/sram.h"
+
+enum serve_verdict { SERVE_OK, SERVE_BOUND, SERVE_TOO_SLOW, SERVE_OVERLOADED, SERVE_DOES_NOT_FIT };
+
+/* Those below PART_COUNT are the enum step_part that takes most of a token's time. */
+enum serve_bottleneck {
+    BOTTLENECK_MEMORY_CAPACITY = PART_COUNT,
+    BOTTLENECK_CACHE_CAPACITY,
+    BOTTLENECK_SEQUENCE_LIMIT,
+    BOTTLENECK_PREFILL_REPLICAS,
+    BOTTLENECK_CACHE_TRANSFER
+};
+
+/* In the order of their enums. */
+extern const char *const SERVE_VERDICT_NAMES[];
+extern const char *const SERVE_BOTTLENECK_NAMES[];
+
+/* The 80% ranges of one deployment's figures. Tails are given those of the means. */
+struct serve_spreads {
+    struct spread ttft;
+    struct spread tpot;
+    struct spread latency;            /* of a whole request; only if simulated */
+    struct spread output;             /* of no width where the load sets it */
+    struct spread closed_loop_output; /* whatever the load was */
+    struct spread weights;
+    struct spread cache;
+};
+
+/* With the spares, which are rented and kept running like the rest. NAN if not known. */
+struct serve_cost {
+    struct tariff tariff;
+    double usd_per_hour;
+    struct bill million_output_tokens; /* with their prompts */
+    double usd_per_million_tokens;     /* in and out together */
+    struct spread spread;              /* of the last two */
+};
+
+struct serve_result {
+    const struct serve_spec *spec; /* a copy */
+    struct serve_search search;    /* its setup has the engine's settings; its load is the peak */
+    struct serve_candidates candidates;
+
+    int gpus;       /* that serve */
+    int total_gpus; /* with the spares */
+    bool fits;      /* the weights, with a cache for the longest request or a whole static batch */
+    bool meets_targets;
+    enum serve_verdict verdict;
+    int bottleneck; /* an enum serve_bottleneck or step_part */
+
+    bool is_bound; /* an SRAM chip: `bound` is the answer, and the rest below is zero */
+    struct sram_bound bound;
+
+    struct deployment deployment;
+    struct steady_state state;        /* at the spec's load */
+    struct steady_state peak_state;   /* with the headroom: what the targets are held against */
+    struct confirmation confirmation; /* at the peak; zero unless simulated */
+    struct simulation simulation;     /* at the spec's load; likewise */
+    bool is_too_large_to_simulate;    /* so it is in closed form, against the spec */
+    double cached_sequences;          /* of the longest requests, in all the replicas that decode */
+    struct spares spares;
+    struct cold_start cold_start;
+
+    struct situation situation;
+    struct serve_spreads spreads;
+    bool is_memory_tight; /* the limit lies within the range of what is needed */
+    bool is_marginal;     /* the targets are met, but lie within the ranges */
+    struct serve_cost cost;
+};
+
+struct serve_results LIST_OF(struct serve_result);
+
+/* Fills all that follows from the bound, or from the deployment and its states. */
+void serve_result_complete(struct arena *arena, struct serve_result *result);
+
+static inline bool serve_succeeds(const struct serve_result *result)
+{
+    return result->fits && result->meets_targets;
+}
+
+static inline bool serve_is_simulated(const struct serve_result *result)
+{
+    return result->simulation.tally != NULL;
+}
+
+/* For a result that does not fit: the replica to blame. */
+const struct replica *serve_unfit_replica(const struct serve_result *result);
+
+/* From another kind of storage, at its usual rate, or from the spec's own. */
+struct cold_start serve_cold_start_from(const struct serve_result *result, enum storage_kind kind);
+
+#endif

@@ -1,0 +1,98 @@
+#include "plan/serve_spec.h"
+
+#include "base/number.h"
+
+/* The clock must keep a millisecond over the whole run. */
+static const double LONGEST_RUN_S = 1e11;
+static const double MOST_SIMULATED_REQUESTS = 1e9;
+
+struct serve_spec serve_spec_open(const struct model *model, const struct cluster *cluster,
+                                  const struct catalog *catalog, const struct constants *constants)
+{
+    enum { USUAL_PERCENTILE = 95 };
+    return (struct serve_spec){
+        .model = model,
+        .cluster = cluster,
+        .constants = constants,
+        .gpus = UNSET,
+        .engine = engine_settings_open(),
+        .decode = OPEN_SERVE_LAYOUT,
+        .prefill = OPEN_SERVE_LAYOUT,
+        .prefill_gpus = UNSET,
+        .simulation.traffic = {.routing = ROUTE_LEAST_LOADED, .seed = 1},
+        .targets = {NAN, NAN, USUAL_PERCENTILE},
+        .availability = NAN,
+        .storage = {catalog, STORAGE_NVME, NAN},
+    };
+}
+
+struct load serve_uniform_load(enum load_kind kind, double amount, double input_tokens,
+                               double output_tokens)
+{
+    return (struct load){.kind = kind,
+                         .amount = amount,
+                         .requests = NAN,
+                         .input_tokens = input_tokens,
+                         .output_tokens = output_tokens,
+                         .longest_tokens = input_tokens + output_tokens};
+}
+
+static bool check_lengths(const struct serve_spec *spec, struct error *error)
+{
+    const int input = (int)spec->load.input_tokens;
+    const int output = (int)spec->load.output_tokens;
+    return spec->engine.max_model_len == UNSET || input + output <= spec->engine.max_model_len ||
+           FAIL_OPTION(error, "max-model-len",
+                       "a request has %d tokens in and %d out; give %d or more", input, output,
+                       input + output);
+}
+
+static bool check_run_length(const struct load *load, struct error *error)
+{
+    if (!load->is_recorded && (load->requests > MOST_SIMULATED_REQUESTS ||
+                               load->requests / load->amount > LONGEST_RUN_S)) {
+        return FAIL_OPTION(
+            error, "requests", "at this rate a simulation takes at most %s requests",
+            number_count(min_of(MOST_SIMULATED_REQUESTS, LONGEST_RUN_S * load->amount)).text);
+    }
+    return true;
+}
+
+/* Each chunk of a prompt is a step of its own, so very long prompts could take hours. */
+static bool check_prompt_steps(const struct serve_spec *spec, struct error *error)
+{
+    enum { SMALLEST_USUAL_CHUNK = 2048, FREE_STEPS = 16, MOST_STEPS = 100000000 };
+    const struct load *load = &spec->load;
+    const double steps =
+        load->input_tokens / int_or(spec->engine.max_batch_tokens, SMALLEST_USUAL_CHUNK);
+    return !(load->requests * (steps - FREE_STEPS) > MOST_STEPS) ||
+           FAIL_OPTION(error, "requests",
+                       "each prompt takes %s steps, so simulate no more than %s of them",
+                       number_short(steps).text, number_short(floor(MOST_STEPS / steps)).text);
+}
+
+bool serve_spec_check(const struct serve_spec *spec, struct error *error)
+{
+    if (!(spec->load.amount > 0)) {
+        return FAIL(error, "a service needs a load above 0");
+    }
+    return check_lengths(spec, error) &&
+           (!spec->simulation.is_wanted ||
+            (check_run_length(&spec->load, error) && check_prompt_steps(spec, error)));
+}
+
+int serve_longest_allowed_tokens(const struct serve_spec *spec)
+{
+    const int positions = spec->model->max_positions;
+    return int_or(spec->engine.max_model_len, positions > 0 ? positions : INT32_MAX);
+}
+
+struct load serve_peak_load(const struct serve_spec *spec)
+{
+    struct load load = spec->load;
+    load.amount *= 1 + spec->headroom;
+    if (load.kind != LOAD_RATE) {
+        load.amount = ceil(load.amount - MICRO);
+    }
+    return load;
+}

@@ -1,0 +1,69 @@
+/* What is asked about one inference service. */
+#ifndef RIDGE_PLAN_SERVE_SPEC_H
+#define RIDGE_PLAN_SERVE_SPEC_H
+
+#include "plan/price.h"
+#include "serve/cold_start.h"
+#include "serve/search.h"
+#include "serve/sim.h"
+
+enum { MOST_REQUEST_TOKENS = 100000000, MOST_USERS = 100000000 };
+#define MOST_RUN_REQUESTS 1e12
+#define LEAST_REQUESTS_PER_S 1e-6
+#define MOST_REQUESTS_PER_S 1e7
+
+/* Of speculative decoding, where only one of the two is stated. */
+enum { DEFAULT_DRAFT_TOKENS = 3 };
+#define DEFAULT_ACCEPTANCE_RATE 0.7
+
+#define OPEN_SERVE_LAYOUT ((struct serve_layout){UNSET, UNSET, UNSET, UNSET})
+
+struct simulation_spec {
+    bool is_wanted; /* only a LOAD_RATE can be simulated */
+    struct traffic traffic;
+    const char *trace_path; /* NULL without a trace, and then the rest is 0 */
+    double trace_speed;
+    double trace_requests; /* in the file */
+    double too_long_requests;
+};
+
+/* What it points to must outlive the result. */
+struct serve_spec {
+    const struct model *model;
+    const struct cluster *cluster;
+    const struct constants *constants;
+    const struct prices *prices; /* NULL to leave the cost out */
+    bool may_have_faults;        /* the cluster is a real one, so advice tries it healthy */
+    int gpus;                    /* UNSET for the fewest that serve */
+    struct engine_settings engine;
+    struct serve_layout decode; /* open fields are UNSET */
+    struct serve_layout prefill;
+    int prefill_gpus;
+    struct load load;
+    struct simulation_spec simulation;
+    struct latency_targets targets;
+    double headroom;     /* the peak's share above the load; 0 for none */
+    double availability; /* below 1, or NAN */
+    double repair_s;
+    struct storage storage;
+    const char *model_path; /* what the engine loads; NULL if not known */
+};
+
+/* With no targets, and all that Ridge can choose left open. It still needs a load. */
+struct serve_spec serve_spec_open(const struct model *model, const struct cluster *cluster,
+                                  const struct catalog *catalog, const struct constants *constants);
+
+/* A run without end, of requests that all have these lengths. */
+struct load serve_uniform_load(enum load_kind kind, double amount, double input_tokens,
+                               double output_tokens);
+
+/* Fails without a load, on requests that the engine would refuse, or too many to simulate. */
+bool serve_spec_check(const struct serve_spec *spec, struct error *error);
+
+/* Of one request: the engine's max_model_len, or else the model's limit. */
+int serve_longest_allowed_tokens(const struct serve_spec *spec);
+
+/* With the headroom. */
+struct load serve_peak_load(const struct serve_spec *spec);
+
+#endif
