@@ -38,9 +38,6 @@ struct assessment {
 
 struct assessments LIST_OF(struct assessment);
 
-struct assessment assess_run(struct yardsticks *yardsticks, const struct promise *promise,
-                             const struct nccl_run *run);
-
 /* False if the run has no expectation. */
 bool assessment_estimate(const struct assessment *assessment, double bytes,
                          struct collective_estimate *out);

@@ -1,4 +1,4 @@
-/* From observations to findings: every rule, in order. */
+/* What the families of rules on runs and on the whole cluster share. */
 #ifndef RIDGE_CHECK_CHECKUP_H
 #define RIDGE_CHECK_CHECKUP_H
 
@@ -16,10 +16,7 @@ struct checkup {
     struct cluster_file learned; /* what --save writes */
 };
 
-/* `judgement` holds the inputs, and any findings on serving benchmarks. */
-const struct checkup *check_cluster(struct judgement judgement, const struct constants *constants);
-
-/* The rules, in the order in which they run. */
+/* The families, in the order in which they run. */
 void judge_run_endings(struct checkup *checkup);
 void judge_bandwidth(struct checkup *checkup);
 void judge_nccl_logs(struct checkup *checkup);

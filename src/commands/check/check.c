@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "base/quote.h"
 #include "base/text.h"
+#include "check/cluster_rules.h"
 #include "commands/check/check_report.h"
 #include "commands/check/live_options.h"
 #include "commands/check/save.h"
