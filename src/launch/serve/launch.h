@@ -2,15 +2,10 @@
 #ifndef RIDGE_LAUNCH_SERVE_LAUNCH_H
 #define RIDGE_LAUNCH_SERVE_LAUNCH_H
 
-#include "serve/cycle.h"
+#include "launch/serve/writer.h"
 
 /* The caveat of a replica that spans nodes. */
 extern const char CAVEAT_SEVERAL_NODES[];
-
-struct engine_command {
-    struct text_list words;   /* unquoted; none for the generic engine */
-    struct text_list caveats; /* what the command cannot say, as sentences */
-};
 
 /* `checkpoint` is the folder or repository that the engine loads. */
 struct engine_command engine_command_of(struct arena *arena, const struct replica *replica,

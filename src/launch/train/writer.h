@@ -2,7 +2,8 @@
 #ifndef RIDGE_LAUNCH_TRAIN_WRITER_H
 #define RIDGE_LAUNCH_TRAIN_WRITER_H
 
-#include "launch/train/launch.h"
+#include "launch/train/command.h"
+#include "train/layout.h"
 
 /* A model as the one transformer that shape flags can describe. */
 struct launch_shape {

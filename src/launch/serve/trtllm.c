@@ -1,0 +1,31 @@
+#include "launch/serve/writer.h"
+
+void write_trtllm(struct engine_writer *writer, const char *checkpoint)
+{
+    const struct serve_layout layout = writer->layout;
+    const struct memory_plan *memory = &writer->replica->memory;
+    const double spare_bytes = memory->total_bytes - memory->budget_bytes;
+    engine_add_flag(writer, "trtllm-serve", checkpoint);
+    engine_add_count(writer, "--tp_size", serve_stage_gpus(layout));
+    engine_add_size(writer, "--pp_size", layout.pp);
+    engine_add_size(writer, "--ep_size", layout.ep);
+    if (layout.attention_dp > 1) {
+        engine_add_word(writer, "--enable_attention_dp");
+    }
+    if (layout.attention_dp > 1 && layout.tp > 1) {
+        engine_add_caveat(writer, "TensorRT-LLM makes every GPU an attention rank or none, so its "
+                                  "command cannot keep this --tp.");
+    }
+    engine_add_weights(writer, false);
+    engine_add_kv_dtype(writer, "--kv_cache_dtype", "fp8");
+    engine_add_count(writer, "--max_seq_len", memory->max_model_len);
+    engine_add_count(writer, "--max_batch_size", writer->settings->max_sequences);
+    engine_add_count(writer, "--max_num_tokens", writer->settings->max_batch_tokens);
+    engine_add_word(writer, "--enable_chunked_prefill");
+    engine_add_fraction(writer, "--kv_cache_free_gpu_memory_fraction",
+                        memory->cache_bytes / max_of(memory->cache_bytes + spare_bytes, 1));
+    if (writer->role != ROLE_BOTH) {
+        engine_add_flag(writer, "--server_role",
+                        writer->role == ROLE_PREFILL ? "CONTEXT" : "GENERATION");
+    }
+}
