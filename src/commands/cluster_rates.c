@@ -1,7 +1,7 @@
 #include "commands/cluster_rates.h"
 
 #include "base/text.h"
-#include "commands/cluster_options.h"
+#include "hardware/require.h"
 #include "perf/collective.h"
 
 /* Large enough that latency plays no part, as at the end of an nccl-tests run. */

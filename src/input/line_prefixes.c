@@ -1,5 +1,34 @@
 #include "input/line_prefixes.h"
 
+size_t host_name_length(const char *text, bool needs_digit)
+{
+    bool has_digit = false;
+    size_t length = 0;
+    for (; length < MAX_HOST_BYTES; length++) {
+        const char c = text[length];
+        if (!is_letter(c) && !is_digit(c) && (length == 0 || (c != '-' && c != '.'))) {
+            return has_digit || !needs_digit ? length : 0;
+        }
+        has_digit |= is_digit(c);
+    }
+    return 0;
+}
+
+bool is_syslog_kernel_line(const char *text)
+{
+    /* The time of day has two colons and its zone one, and a launcher may add its own. */
+    enum { MOST_COLONS = 5 };
+    const size_t length = strlen("kernel");
+    const char *colon = strchr(text, ':');
+    for (int i = 0; colon && i < MOST_COLONS; i++, colon = strchr(colon + 1, ':')) {
+        if (colon[1] == ' ' && (size_t)(colon - text) >= length &&
+            text_starts(colon - length, "kernel")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 enum { MAX_RANK_DIGITS = 7, MAX_PREFIXES = 4 };
 
 static const char DIGITS[] = "0123456789";

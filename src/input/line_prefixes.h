@@ -1,12 +1,28 @@
-/* The times, ranks and hosts that stand before a line. Private to line_cleaner.c. */
+/* The times, ranks and hosts that stand before a line. */
 #ifndef RIDGE_INPUT_LINE_PREFIXES_H
 #define RIDGE_INPUT_LINE_PREFIXES_H
 
 #include "base/text.h"
-#include "input/line_cleaner.h"
 
-/* Returns what follows them, and sets the line's rank and host if they name one. */
+enum { MAX_HOST_BYTES = 128 };
+
+struct clean_line {
+    char *text; /* trimmed; a prompt's command if `is_prompt` */
+    size_t length;
+    int indent;
+    bool is_prompt;
+    int rank;                  /* from the prefix of srun or mpirun, or UNSET */
+    char host[MAX_HOST_BYTES]; /* from the prefix of pdsh or kubectl or from a prompt, or "" */
+};
+
+/* Returns what follows the prefixes, and sets the line's rank and host if they name one. */
 char *line_skip_prefixes(char *text, struct clean_line *line);
+
+/* "Jan 31 08:00:00 node01 kernel: text", with any form of date or none. */
+bool is_syslog_kernel_line(const char *text);
+
+/* The length of the host name at `text`, or 0 if it has none or, where asked, holds no digit. */
+size_t host_name_length(const char *text, bool needs_digit);
 
 static inline void set_host(struct clean_line *line, const char *name, size_t length)
 {

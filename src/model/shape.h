@@ -8,7 +8,8 @@
 #define RIDGE_MODEL_SHAPE_H
 
 #include "base/doc.h"
-#include "model/load.h"
+#include "model/model.h"
+#include "model/request.h"
 
 /* What stands in for attention in a hybrid's other layers. */
 enum recurrence {

@@ -2,7 +2,7 @@
 #ifndef RIDGE_PERF_LINKS_H
 #define RIDGE_PERF_LINKS_H
 
-#include "perf/collective.h"
+#include "perf/collective_group.h"
 
 /* Of one technology inside the scale-up domain. */
 struct scaleup_tuning {

@@ -3,7 +3,7 @@
 #define RIDGE_PROBE_GPU_DEVICE_H
 
 #include "probe/cuda.h"
-#include "probe/gpu.h"
+#include "probe/gpu_result.h"
 
 /* One allocation holds the operands, the product and cuBLAS's workspace. Copies reuse it. */
 enum {

@@ -1,18 +1,7 @@
-#include "readers/node_observations.h"
+#include "readers/node_readers.h"
 
 #include "base/text.h"
 #include "readers/device_text.h"
-#include "readers/reader.h"
-
-struct gpu *node_find_gpu(const struct node_observations *seen, const struct gpu *like)
-{
-    for (size_t i = 0; i < seen->gpus.count; i++) {
-        if (gpu_same(seen->gpus.items[i], like)) {
-            return seen->gpus.items[i];
-        }
-    }
-    return NULL;
-}
 
 /* Whether a list has room. The user is told when it takes its last item. */
 static bool has_room(struct reading *reading, size_t count, size_t limit, const char *things,

@@ -7,7 +7,7 @@
 #include "readers/evidence.h"
 #include "readers/nccl/observations.h"
 #include "readers/node_observations.h"
-#include "readers/serving/vllm_bench.h"
+#include "readers/serving/observations.h"
 
 struct node {
     const char *name; /* never NULL */

@@ -2,7 +2,8 @@
 #ifndef RIDGE_SERVE_CYCLE_H
 #define RIDGE_SERVE_CYCLE_H
 
-#include "serve/steady.h"
+#include "serve/load.h"
+#include "serve/steady_state.h"
 
 enum role { ROLE_BOTH, ROLE_DECODE, ROLE_PREFILL };
 

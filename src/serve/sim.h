@@ -6,25 +6,6 @@
 #include "serve/sim_traffic.h"
 #include "serve/steady.h"
 
-enum routing { ROUTE_LEAST_LOADED, ROUTE_ROUND_ROBIN, ROUTE_RANDOM, ROUTE_PREFIX };
-
-/* In the order of the enum, NULL-ended. */
-extern const char *const ROUTING_NAMES[];
-
-/* Sums over a whole run, warm-up included. Steps and requests are counted apart, and must agree. */
-struct sim_ledger {
-    double steps;
-    double stepped_prompt_tokens;
-    double stepped_output_tokens;
-    double finished_prompt_tokens;
-    double finished_output_tokens;
-    double cached_tokens;     /* of prompts, found in the cache */
-    double recomputed_tokens; /* lost to preemption */
-    double preemptions;
-    double unreturned_blocks; /* still promised to a sequence when the run ended */
-    double peak_cache_use;
-};
-
 struct simulation {
     struct steady_state state;     /* the closed form's, with all that was simulated put in */
     const struct sim_tally *tally; /* of the requests that count */

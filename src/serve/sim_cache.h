@@ -2,7 +2,7 @@
 #ifndef RIDGE_SERVE_SIM_CACHE_H
 #define RIDGE_SERVE_SIM_CACHE_H
 
-#include "serve/sim_engine.h"
+#include "serve/sim_state.h"
 
 /* That must be in the cache before it can decode: all but its newest token. */
 static inline int sequence_prompt_tokens(const struct sequence *sequence)

@@ -1,7 +1,5 @@
 #include "serve/sim_pool.h"
 
-const char *const ROUTING_NAMES[] = {"least-loaded", "round-robin", "random", "prefix", NULL};
-
 /* In a larger pool, the router weighs this many engines for each request. */
 enum { MOST_WEIGHED = 64, MOST_PREFIX_BLOCKS = 1 << 24 };
 /* Routing by prefix gives way once an engine has this much more than the least loaded. */

@@ -58,4 +58,18 @@ void tally_add(struct sim_tally *tally, const struct served_request *served,
 /* Whether the wait grew all through the run, or ended at a good part of its length. */
 bool tally_falls_behind(const struct sim_tally *tally);
 
+/* Sums over a whole run, warm-up included. Steps and requests are counted apart, and must agree. */
+struct sim_ledger {
+    double steps;
+    double stepped_prompt_tokens;
+    double stepped_output_tokens;
+    double finished_prompt_tokens;
+    double finished_output_tokens;
+    double cached_tokens;     /* of prompts, found in the cache */
+    double recomputed_tokens; /* lost to preemption */
+    double preemptions;
+    double unreturned_blocks; /* still promised to a sequence when the run ended */
+    double peak_cache_use;
+};
+
 #endif

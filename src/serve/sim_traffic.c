@@ -2,6 +2,8 @@
 
 #include "serve/sim_prefix.h"
 
+const char *const ROUTING_NAMES[] = {"least-loaded", "round-robin", "random", "prefix", NULL};
+
 static const double FARTHEST_DEVIATIONS = 3.72;
 /* The length of an open run, in requests and in times the number that are in flight. */
 static const double USUAL_REQUESTS = 10000;

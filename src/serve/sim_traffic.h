@@ -6,6 +6,11 @@
 #include "readers/traces/trace.h"
 #include "serve/load.h"
 
+enum routing { ROUTE_LEAST_LOADED, ROUTE_ROUND_ROBIN, ROUTE_RANDOM, ROUTE_PREFIX };
+
+/* In the order of the enum, NULL-ended. */
+extern const char *const ROUTING_NAMES[];
+
 /* What a simulation needs to know beyond a load's means. */
 struct traffic {
     const struct trace *trace; /* NULL for Poisson arrivals; it is replayed at the load's rate */

@@ -3,7 +3,6 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "input/csv_number.h"
-#include "readers/reader.h"
 
 #define AT(field) offsetof(struct serving_run, field)
 

@@ -2,8 +2,9 @@
 #ifndef RIDGE_READERS_TRACES_CLOCK_H
 #define RIDGE_READERS_TRACES_CLOCK_H
 
+#include "base/error.h"
 #include "readers/traces/date.h"
-#include "readers/traces/trace.h"
+#include "readers/traces/requests.h"
 
 /* Set the first four fields, and zero the rest. */
 struct trace_clock {

@@ -1,0 +1,112 @@
+/* What a simulated engine holds: its sequences, its cache and the steps under way. */
+#ifndef RIDGE_SERVE_SIM_STATE_H
+#define RIDGE_SERVE_SIM_STATE_H
+
+#include "serve/cycle.h"
+#include "serve/sim_decode.h"
+#include "serve/sim_heap.h"
+#include "serve/sim_prefix.h"
+#include "serve/sim_tally.h"
+#include "serve/sim_traffic.h"
+
+struct sequence {
+    struct request request;
+    int64_t number;
+    struct sequence *next; /* in the one queue that it is in */
+    double ready_s;        /* since when it has been waiting */
+    double queued_s;
+    double first_token_s; /* NAN until then */
+    double delay_s;       /* that the user sees on top of the engine's times */
+    int produced_tokens;  /* when it last began to decode */
+    int computed_tokens;  /* of the prompt, and of earlier output after a preemption */
+    int chunk_tokens;     /* in the step under way */
+    bool was_preempted;
+    double written_tokens; /* by its engine, when it was preempted */
+    double final_blocks;
+    double first_step;
+    double tokens_per_step;
+};
+
+struct queue {
+    struct sequence *first;
+    struct sequence *last;
+};
+
+static inline void queue_append(struct queue *queue, struct sequence *sequence)
+{
+    sequence->next = NULL;
+    *(queue->first ? &queue->last->next : &queue->first) = sequence;
+    queue->last = sequence;
+}
+
+static inline struct sequence *queue_take(struct queue *queue)
+{
+    struct sequence *sequence = queue->first;
+    queue->first = sequence ? sequence->next : NULL;
+    return sequence;
+}
+
+/* Sums over a pool's engines and their time. */
+struct pool_usage {
+    double busy_s;
+    double prefill_s;
+    double sequence_s;
+    double context_token_s;
+    struct step_time waited; /* by decoding sequences, in a sample of the leaps */
+    double sample_phase;
+    double blocked_s[QUEUE_TRANSFER + 1]; /* with a request waiting, by enum queue_cause */
+};
+
+/* What the engines of one pool share. Limits are of one engine, over its attention ranks. */
+struct engine_spec {
+    struct arena *arena;
+    const struct replica *replica;
+    enum role role;
+    struct step_table *steps;
+    struct decode_lines *decode_lines;
+    double blocks;
+    int sequences;
+    double step_tokens;
+    double token_variance;     /* of the tokens that a step gives a sequence */
+    const struct trace *trace; /* NULL unless its hashes decide what is cached */
+    double prefix_hit_rate;    /* otherwise */
+    double sampled_share;      /* of leaps, whose time is taken apart */
+    struct random *random;
+    struct sim_ledger *ledger;
+    struct pool_usage usage;
+};
+
+/* Steps whose times rise evenly. One that holds a prompt is always alone. */
+struct leap {
+    struct step_work work; /* of the first */
+    double start_s;
+    double delay_s; /* spent waiting for other batches */
+    double steps;
+    double first_step_s;
+    double growth_s;
+    bool decodes;
+    bool prefills;
+    enum queue_cause blocked_by;
+};
+
+struct engine {
+    struct engine_spec *spec;
+    struct queue waiting;
+    struct queue prefilling;
+    struct heap decoding;
+    int requests; /* in all three */
+    int running;  /* in the last two */
+    double decode_steps;
+    double context_tokens;  /* of those decoding */
+    double tokens_per_step; /* likewise */
+    double written_tokens;
+    double promised_blocks; /* that those running will hold when they end */
+    double decode_step_s;   /* the latest */
+    struct prefix_cache prefixes;
+    struct leap leap;
+    double end_s; /* of the leap; NAN while idle */
+    double convoy_held_share;
+    double convoy_end_s; /* in a pipeline's first batch: until when prompts hold up the others */
+};
+
+#endif

@@ -1,0 +1,33 @@
+/* What a deployment delivers under a load, in closed form or simulated. */
+#ifndef RIDGE_SERVE_STEADY_STATE_H
+#define RIDGE_SERVE_STEADY_STATE_H
+
+#include "serve/step.h"
+
+/* What keeps requests waiting for their turn. */
+enum queue_cause {
+    QUEUE_NONE,
+    QUEUE_CACHE,
+    QUEUE_SEQUENCE_LIMIT,
+    QUEUE_TOKEN_LIMIT,
+    QUEUE_PREFILL_POOL,
+    QUEUE_TRANSFER
+};
+
+struct steady_state {
+    double ttft_s; /* means */
+    double tpot_s;
+    double tail_ttft_s; /* estimates at the percentile asked for */
+    double tail_tpot_s;
+    double requests_per_s; /* completed, by the whole deployment */
+    double output_tokens_per_s;
+    double running_sequences; /* in one decoding replica */
+    double cache_use;         /* 0 to 1 */
+    double prefill_share;     /* of the time of the replicas that prefill */
+    double transfer_s;
+    enum queue_cause queue;
+    bool is_overloaded;         /* arrivals outrun it; the figures are those at its capacity */
+    struct step_time per_token; /* where a decoding replica's time goes, scaled to `tpot_s` */
+};
+
+#endif
