@@ -5,23 +5,6 @@
 #include "base/text.h"
 #include "commands/cluster_options.h"
 
-static struct situation situation_of(const struct collective_case *asked)
-{
-    return (struct situation){
-        .cluster = asked->cluster, .gpus = asked->group.ranks, .message_bytes = asked->bytes};
-}
-
-struct spread collective_time_spread(const struct collective_case *asked,
-                                     const struct collective_estimate *estimate)
-{
-    const struct situation situation = situation_of(asked);
-    struct spread spread = uncertainty_of(FIGURE_COLLECTIVE_TIME, &situation);
-    if (spread.low * estimate->time_s < estimate->bound_s) {
-        spread.low = estimate->bound_s / estimate->time_s;
-    }
-    return spread;
-}
-
 static void add_figures(struct item *parent, const struct collective_case *asked,
                         const struct collective_estimate *estimate)
 {
@@ -47,7 +30,7 @@ static void add_figures(struct item *parent, const struct collective_case *asked
 
 static void add_job(struct run *run, struct item *parent, const struct collective_case *asked)
 {
-    const struct situation situation = situation_of(asked);
+    const struct situation situation = case_situation(asked);
 
     report_integer(parent, "gpus", NULL, case_gpus(asked));
     report_integer(parent, "ranks", NULL, asked->group.ranks);

@@ -3,7 +3,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "commands/collective/answer.h"
+#include "commands/uncertainty.h"
+#include "plan/collective_case.h"
 #include "report/chart.h"
 
 static bool time_training(struct run *run, const struct train_inputs *training, struct trial *trial)

@@ -2,7 +2,8 @@
 #ifndef RIDGE_COMMANDS_VALIDATION_COLUMNS_H
 #define RIDGE_COMMANDS_VALIDATION_COLUMNS_H
 
-#include "commands/validation/table.h"
+#include "commands/command.h"
+#include "fit/measurements.h"
 #include "input/csv.h"
 
 enum column_role { ROLE_UNNAMED, ROLE_NOTE, ROLE_SOURCE, ROLE_FIGURE, ROLE_FLAG };
