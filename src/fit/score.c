@@ -13,6 +13,7 @@ enum { MIN_LAYOUTS_TO_CHOOSE = 4, WORST_TENTH = 10 };
 
 struct layout_result {
     const char *job;
+    const char *setup;
     double measured;
     double predicted;
 };
@@ -25,6 +26,14 @@ static int by_worst_error(const void *left, const void *right)
     const struct row_error *b = right;
     const int order = order_of(fabs(b->error), fabs(a->error));
     return order ? order : order_of((double)a->run, (double)b->run);
+}
+
+static int by_job_then_setup(const void *left, const void *right)
+{
+    const struct layout_result *a = left;
+    const struct layout_result *b = right;
+    const int order = strcmp(a->job, b->job);
+    return order ? order : strcmp(a->setup, b->setup);
 }
 
 static int by_job_then_speed(const void *left, const void *right)
@@ -47,6 +56,7 @@ static struct source_score score_source(struct arena *arena, const struct measur
     struct number_list errors = {0};
     struct number_list sizes = {0};
     struct number_list hits = {0};
+    struct number_list misses = {0};
     for (size_t i = 0; i < score->rows.count; i++) {
         const struct row_error row = score->rows.items[i];
         if (all->runs.items[row.run].source != source) {
@@ -57,12 +67,15 @@ static struct source_score score_source(struct arena *arena, const struct measur
         const double high = predictions[row.run].high[score->figure];
         *LIST_PUSH(arena, &errors) = row.error;
         *LIST_PUSH(arena, &sizes) = fabs(row.error);
+        const bool is_within = low <= measured && measured <= high;
+        *LIST_PUSH(arena, &misses) = !is_within;
         if (!isnan(low)) {
-            *LIST_PUSH(arena, &hits) = low <= measured && measured <= high;
+            *LIST_PUSH(arena, &hits) = is_within;
         }
     }
-    return (struct source_score){source, errors.count, median_of(&sizes), median_of(&errors),
-                                 mean_of(&hits)};
+    return (struct source_score){
+        source,         errors.count,    median_of(&sizes), median_of(&errors),
+        mean_of(&hits), mean_of(&misses)};
 }
 
 static void score_sources(struct arena *arena, const struct measurements *all,
@@ -70,11 +83,13 @@ static void score_sources(struct arena *arena, const struct measurements *all,
 {
     struct number_list errors = {0};
     struct number_list coverages = {0};
+    struct number_list outside = {0};
     for (size_t source = 0; source < all->sources.count; source++) {
         const struct source_score own = score_source(arena, all, predictions, score, source);
         if (own.rows > 0) {
             *LIST_PUSH(arena, &score->sources) = own;
             *LIST_PUSH(arena, &errors) = own.error;
+            *LIST_PUSH(arena, &outside) = own.outside;
         }
         if (!isnan(own.coverage)) {
             *LIST_PUSH(arena, &coverages) = own.coverage;
@@ -82,6 +97,7 @@ static void score_sources(struct arena *arena, const struct measurements *all,
     }
     score->error = mean_of(&errors);
     score->coverage = mean_of(&coverages);
+    score->outside = coverages.count > 0 ? mean_of(&outside) : NAN;
 }
 
 static struct figure_score score_figure(struct arena *arena, const struct measurements *all,
@@ -151,6 +167,26 @@ static double favourite_loss(const struct layout_result *layouts, size_t count)
     return favourite ? 1 - favourite->measured / layouts[count - 1].measured : 1;
 }
 
+/* Repeats of a run are one layout, at their median throughput. By job, the slowest first. */
+static struct layout_results layouts_of(struct arena *arena, struct layout_results runs)
+{
+    struct layout_results layouts = {0};
+    if (runs.count == 0) {
+        return layouts;
+    }
+    qsort(runs.items, runs.count, sizeof *runs.items, by_job_then_setup);
+    for (size_t start = 0, end = 0; start < runs.count; start = end) {
+        struct number_list repeats = {0};
+        while (end < runs.count && by_job_then_setup(&runs.items[end], &runs.items[start]) == 0) {
+            *LIST_PUSH(arena, &repeats) = runs.items[end++].measured;
+        }
+        runs.items[start].measured = median_of(&repeats);
+        *LIST_PUSH(arena, &layouts) = runs.items[start];
+    }
+    qsort(layouts.items, layouts.count, sizeof *layouts.items, by_job_then_speed);
+    return layouts;
+}
+
 static struct number_list choice_losses(struct arena *arena, const struct measurements *all,
                                         const struct table *table,
                                         const struct prediction *predictions)
@@ -161,13 +197,12 @@ static struct number_list choice_losses(struct arena *arena, const struct measur
     for (size_t i = 0; figure != UNSET && i < table->run_count; i++) {
         const struct measured_run *run = &all->runs.items[table->first_run + i];
         if (!isnan(run->measured[figure])) {
-            *LIST_PUSH(arena, &results) = (struct layout_result){
-                run->job, run->measured[figure], predictions[table->first_run + i].value[figure]};
+            *LIST_PUSH(arena, &results) =
+                (struct layout_result){run->job, run->setup, run->measured[figure],
+                                       predictions[table->first_run + i].value[figure]};
         }
     }
-    if (results.count > 0) {
-        qsort(results.items, results.count, sizeof *results.items, by_job_then_speed);
-    }
+    results = layouts_of(arena, results);
     for (size_t start = 0, end = 0; start < results.count; start = end) {
         while (end < results.count &&
                text_equal(results.items[end].job, results.items[start].job)) {

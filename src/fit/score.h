@@ -18,6 +18,7 @@ struct source_score {
     double error;
     double bias;     /* the median signed error */
     double coverage; /* the share of its measurements within their intervals; NAN if none has one */
+    double outside;  /* the share that are not, counting those with no interval */
 };
 
 struct figure_score {
@@ -26,6 +27,7 @@ struct figure_score {
     double error;
     double error_p90;    /* over rows */
     double coverage;     /* averaged over sources */
+    double outside;      /* the same; NAN if no row has an interval */
     double median_width; /* of the intervals, as a share of the prediction */
     struct source_scores LIST_OF(struct source_score) sources;
     struct row_errors LIST_OF(struct row_error) rows; /* the worst first */

@@ -24,7 +24,7 @@ import argparse, json, math, pathlib, runpy, subprocess, sys
 shared, ridge, *tables = sys.argv[1:]
 score_table = runpy.run_path(f"{shared}/tools/score")["score_table"]
 for table in tables:
-    expected = score_table(pathlib.Path(table), argparse.Namespace(ridge=ridge, models=[], worst=0))
+    expected = score_table(pathlib.Path(table), argparse.Namespace(ridge=ridge, models=[], worst=0, skip=[]))
     answer = subprocess.run([ridge, "validate", table, "--models", f"{shared}/samples/models", "--json"],
                             stdout=subprocess.PIPE, check=True)
     scores = json.loads(answer.stdout)["tables"][0]["scores"]

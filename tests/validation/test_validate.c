@@ -81,6 +81,45 @@ static void verdicts_and_the_choice_of_layout_are_scored(void **state)
     assert_near(number_at(report, "tables.0.scores.fits"), (0 + 0.5) / 2, 1e-9);
 }
 
+static void repeats_of_a_run_are_one_layout_at_their_median(void **state)
+{
+    (void)state;
+    const char *three = "model,gpus,global-batch,seq-len,tp,pp,cp,zero,micro-batch,recompute,"
+                        "measured:tokens_per_s_per_gpu\n"
+                        "llama-3.1-8b,8,64,2048,2,1,1,1,1,none,200\n"
+                        "llama-3.1-8b,8,64,2048,8,1,1,1,1,full,100\n"
+                        "llama-3.1-8b,8,64,2048,2,1,1,1,1,none,10\n"
+                        "llama-3.1-8b,8,64,2048,4,1,1,1,1,full,50\n"
+                        "llama-3.1-8b,8,64,2048,2,1,1,1,1,none,70\n";
+    give_file("t.csv", three);
+    assert_int_equal(ask("validate t.csv --accelerator h200 --limit choice=100").status, RIDGE_NO);
+    give_file("t.csv",
+              arena_printf(test_arena(), "%sllama-3.1-8b,8,64,2048,2,1,1,1,1,full,50\n", three));
+    assert_near(number_at(answered("validate t.csv --accelerator h200"), "tables.0.scores.choice"),
+                0.3, 1e-9);
+}
+
+static void the_share_outside_the_range_counts_refused_rows(void **state)
+{
+    (void)state;
+    struct buffer table = {.arena = test_arena()};
+    buffer_add(&table, HEADER);
+    add_row(&table, "a", 2, 0);
+    add_row(&table, "a", 4, 9);
+    add_row(&table, "b", 8, 0);
+    buffer_add(&table, "c,all-reduce,no-such-part,8,1G,10\n");
+    give_file("t.csv", buffer_text(&table));
+    ridge_report *report = answered("validate t.csv");
+    assert_near(number_at(report, "tables.0.scores.time_us_outside"), (0.5 + 0 + 1) / 3, 1e-9);
+    assert_contains(ridge_report_write(report, "text"), "time_us_outside");
+    assert_int_equal(ask("validate t.csv --limit time_us_outside=51").status, RIDGE_OK);
+    assert_int_equal(ask("validate t.csv --limit time_us_outside=49").status, RIDGE_NO);
+
+    /* A count of parameters has no range, so it has no such score. */
+    give_file("t.csv", "model,measured:parameters\nllama-3.1-8b,8e9\n");
+    assert_int_equal(ask("validate t.csv --limit parameters_outside=100").status, RIDGE_NO);
+}
+
 static void a_spreadsheets_table_scores_like_a_clean_one(void **state)
 {
     (void)state;
@@ -163,6 +202,8 @@ int main(void)
         cmocka_unit_test(a_refused_row_is_wholly_wrong),
         cmocka_unit_test(limits_decide_the_exit_code),
         cmocka_unit_test(verdicts_and_the_choice_of_layout_are_scored),
+        cmocka_unit_test(repeats_of_a_run_are_one_layout_at_their_median),
+        cmocka_unit_test(the_share_outside_the_range_counts_refused_rows),
         cmocka_unit_test(a_spreadsheets_table_scores_like_a_clean_one),
         cmocka_unit_test(configs_are_found_by_their_hub_name),
         cmocka_unit_test(bad_tables_are_refused_by_line),

@@ -12,8 +12,9 @@ static const char *const NOTE_COLUMNS[] = {
 static const struct {
     const char *column;
     const char *command;
-} COMMAND_BY_COLUMN[] = {{"op", "collective"}, {"global-batch", "train"}, {"engine", "serve"},
-                         {"seq-len", "train"}, {"input-tokens", "serve"}, {"bytes", "collective"}};
+} COMMAND_BY_COLUMN[] = {{"kind", "kernel"},     {"op", "collective"}, {"global-batch", "train"},
+                         {"engine", "serve"},    {"seq-len", "train"}, {"input-tokens", "serve"},
+                         {"bytes", "collective"}};
 
 /* The KEY of "measured:KEY", or NULL. */
 static const char *measured_key(const char *heading)

@@ -113,8 +113,10 @@ static void report_figure(struct run *run, struct item *parent, const struct sco
                   "the mean of each source's median");
     report_remark(report_fraction(object, "error_p90", "90th percentile", figure->error_p90),
                   "of %zu rows", figure->rows.count);
-    report_fraction(object, "coverage", has_ranges ? "Within the 80% range" : NULL,
-                    figure->coverage);
+    report_fraction(object, "coverage", NULL, figure->coverage);
+    report_remark(report_fraction(object, "outside", has_ranges ? "Outside the 80% range" : NULL,
+                                  figure->outside),
+                  "%s" OUTSIDE_SUFFIX ", ideally 20%%", figure->key);
     report_remark(report_fraction(object, "median_width", has_ranges ? "Median range" : NULL,
                                   figure->median_width),
                   "of the prediction, from low to high");

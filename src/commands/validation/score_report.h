@@ -5,6 +5,9 @@
 #include "commands/validation/predict.h"
 #include "fit/score.h"
 
+/* After a figure's key, names its score for the share of measurements outside their range. */
+#define OUTSIDE_SUFFIX "_outside"
+
 struct scored_table {
     const struct measurements *all;
     const struct prediction *predictions;

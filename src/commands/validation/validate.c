@@ -6,8 +6,6 @@
 #include "commands/validation/score_report.h"
 #include "commands/validation/table.h"
 
-static const char UNANSWERED_KEY[] = "unanswered";
-
 struct validate_options {
     struct text_list limits;
     int worst;
@@ -20,8 +18,8 @@ static const struct option OPTIONS[] = {
      .kind = OPTION_TEXT_LIST,
      .offset = FIELD(limits),
      .value_name = "KEY=PERCENT,...",
-     .help = "Exit 1 if this score is higher in a table, or is in none: a measured key, choice or "
-             "unanswered"},
+     .help = "Exit 1 if this score is higher in a table, or is in none: a measured KEY, "
+             "KEY_outside, choice or unanswered"},
     {.name = "worst",
      .kind = OPTION_INTEGER,
      .offset = FIELD(worst),
@@ -64,7 +62,8 @@ static bool parse_limits(struct run *run, struct text_list texts, struct limits 
     return true;
 }
 
-static void tally_score(struct tally *tally, const char *key, double score)
+/* A score that is not a headline enters the sentence only if it is over its limit. */
+static void tally_score(struct tally *tally, const char *key, double score, bool is_headline)
 {
     if (isnan(score)) {
         return;
@@ -78,7 +77,7 @@ static void tally_score(struct tally *tally, const char *key, double score)
         }
     }
     report_fraction(tally->scores, key, NULL, score);
-    if (score > 0 || !text_equal(key, UNANSWERED_KEY)) {
+    if (is_headline || score > allowed) {
         buffer_printf(&tally->sentence, "%s%s %s", tally->sentence.length > 0 ? ", " : "", key,
                       number_percent(score).text);
     }
@@ -116,13 +115,16 @@ static bool judge_table(struct run *run, struct item *parent, const struct score
                           .scores = report_object(parent, "scores", NULL),
                           .sentence = {.arena = run->arena}};
     for (size_t i = 0; i < score->figures.count; i++) {
-        tally_score(&tally, score->figures.items[i].key, score->figures.items[i].error);
-        note_unknown_key(run, scored, &score->figures.items[i]);
+        const struct figure_score *figure = &score->figures.items[i];
+        tally_score(&tally, figure->key, figure->error, true);
+        tally_score(&tally, arena_printf(run->arena, "%s" OUTSIDE_SUFFIX, figure->key),
+                    figure->outside, false);
+        note_unknown_key(run, scored, figure);
     }
-    tally_score(&tally, FITS_KEY, score->fits);
-    tally_score(&tally, "choice", score->choice);
-    tally_score(&tally, UNANSWERED_KEY,
-                (double)score->unanswered / (double)scored->table->run_count);
+    tally_score(&tally, FITS_KEY, score->fits, true);
+    tally_score(&tally, "choice", score->choice, true);
+    tally_score(&tally, "unanswered", (double)score->unanswered / (double)scored->table->run_count,
+                score->unanswered > 0);
     report_summary(run->report, "Error on %s: %s.", scored->table->name,
                    buffer_text(&tally.sentence));
     if (!isnan(score->fits) || !isnan(score->choice)) {
@@ -184,7 +186,8 @@ const struct command VALIDATE_COMMAND = {
     .name = "validate",
     .summary = "Score Ridge's predictions against measured runs",
     .description =
-        "Each row of a CSV table is one run. A column is a flag of train, serve, collective or "
+        "Each row of a CSV table is one run. A column is a flag of train, serve, collective, "
+        "kernel or "
         "model, and a column measured:KEY holds the truth for that JSON key. Hardware and model "
         "flags given here fill the cells that a row leaves empty. A figure's score is the median "
         "relative error of each source, averaged over the sources.",
