@@ -1,7 +1,7 @@
 #include "support/support.h"
 
 #include "base/text.h"
-#include "commands/train/inputs.h"
+#include "commands/train_options.h"
 
 #define LLAMA_8B "train --model llama-3.1-8b --accelerator h100 "
 #define LLAMA_70B "train --model llama-3.1-70b --accelerator h100 "

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "commands/emit/flags.h"
 #include "commands/emit/program.h"
-#include "commands/train/plan_report.h"
+#include "plan/train_plan.h"
 #include "train/run.h"
 
 #define NVIDIA_IMAGE "nvcr.io/nvidia/pytorch:26.06-py3"
@@ -100,7 +100,7 @@ static void remark_on_plan(struct run *run, const struct emit_target *target,
 {
     const struct job *job = target->plan->job;
     const struct step *step = plan_step(target->plan);
-    const char *roomier = report_find_text(run->report, "roomier_layout_flags");
+    const struct step *roomier = plan_roomier_step(target->plan);
     const double memory_bytes = job->cluster.accelerator.memory_bytes;
     emit_remark(run, site, "Trains %s on %s (%s), at about %s a step. Start it with `%s`.",
                 job->model->name, size_text(run->arena, target),
@@ -109,7 +109,8 @@ static void remark_on_plan(struct run *run, const struct emit_target *target,
     if (step_is_tight(job, step)) {
         emit_remark(run, site, "Memory is tight, at %s of %s a GPU; try a few steps first.%s%s",
                     number_bytes(step->needed_bytes).text, number_bytes(memory_bytes).text,
-                    roomier ? " For more room, plan with " : "", roomier ? roomier : "");
+                    roomier ? " For more room, plan with " : "",
+                    roomier ? layout_flags(run->arena, &roomier->layout) : "");
     }
     emit_remark(run, site,
                 "A checkpoint of %s is due every %s step%s (%s). The job is interrupted about "

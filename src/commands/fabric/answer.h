@@ -2,7 +2,7 @@
 #ifndef RIDGE_COMMANDS_FABRIC_ANSWER_H
 #define RIDGE_COMMANDS_FABRIC_ANSWER_H
 
-#include "commands/train/plan_report.h"
+#include "commands/train_report.h"
 #include "facility/fabric.h"
 
 /* What designs are timed with. */

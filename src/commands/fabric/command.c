@@ -1,7 +1,9 @@
 #include "commands/fabric/answer.h"
 
 #include "base/number.h"
+#include "commands/cluster_options.h"
 #include "commands/model_options.h"
+#include "commands/train_options.h"
 #include "report/chart.h"
 
 enum { MAX_ANSWERS = 4096 };

@@ -10,7 +10,8 @@
 static bool time_training(struct run *run, const struct train_inputs *training, struct trial *trial)
 {
     struct train_plan plan;
-    if (!train_plan_make(run, training, &trial->design.cluster, trial->design.gpus, 1, &plan)) {
+    if (!train_plan_make(run->arena, training, &trial->design.cluster, trial->design.gpus, 1, &plan,
+                         run->error)) {
         return false;
     }
     const struct step *step = plan_step(&plan);

@@ -1,8 +1,9 @@
+#include "commands/checkpoint_options.h"
 #include "commands/emit/emit.h"
 #include "commands/emit/program.h"
 #include "commands/model_options.h"
 #include "commands/place/placement.h"
-#include "commands/train/question.h"
+#include "commands/train_options.h"
 
 static bool choose(struct run *run, struct placement *placement)
 {

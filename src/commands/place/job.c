@@ -2,10 +2,10 @@
 #include "commands/place/placement.h"
 
 #include "base/number.h"
+#include "commands/checkpoint_options.h"
 #include "commands/model_options.h"
-#include "commands/train/plan_report.h"
-#include "commands/train/question.h"
-#include "commands/uncertainty.h"
+#include "commands/train_options.h"
+#include "commands/train_report.h"
 #include "hardware/catalog.h"
 
 /* Faults on nodes that were skipped slow nothing, and neither do the rates measured with them. */
@@ -98,7 +98,8 @@ static bool plan_on(struct run *run, const struct placement *placement, int leav
                     struct train_plan *out)
 {
     const struct cluster cluster = spread_over(placement, leaves, domains);
-    return train_plan_make(run, &placement->job->inputs, &cluster, placement->gpus, 1, out);
+    return train_plan_make(run->arena, &placement->job->inputs, &cluster, placement->gpus, 1, out,
+                           run->error);
 }
 
 bool placement_find_job(struct run *run, struct placement *placement)

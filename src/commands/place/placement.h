@@ -3,10 +3,10 @@
 #define RIDGE_COMMANDS_PLACE_PLACEMENT_H
 
 #include "commands/place/question.h"
-#include "commands/train/inputs.h"
 #include "place/choose.h"
 #include "place/gpus.h"
 #include "place/sift.h"
+#include "plan/train_plan.h"
 
 /* A training job on the chosen nodes, and on as many spread as widely as the free ones allow. */
 struct placed_job {

@@ -1,19 +1,13 @@
 /* The layouts that came close, and the changes that would help. */
-#include "commands/train/run_report.h"
+#include "commands/train/details.h"
 
 #include "base/number.h"
-#include "train/advice.h"
-
-static double slower_by(const struct train_plan *plan, const struct step *other)
-{
-    return max_of(other->time_s / plan_step(plan)->time_s - 1, 0);
-}
 
 static void report_step(struct item *row, const struct train_plan *plan, const struct step *step)
 {
-    uncertainty_number(row, "step_time_s", NULL, step->time_s, plan_time_spread(plan));
-    uncertainty_number(row, "peak_memory_gib", NULL, step->peak_bytes / GIB,
-                       job_memory_spread(plan->job));
+    const struct step_figures figures = plan_figures(plan, step);
+    report_ranged(row, "step_time_s", NULL, figures.step_time_s);
+    report_ranged(row, "peak_memory_gib", NULL, figures.peak_memory_gib);
 }
 
 void report_runners_up(struct run *run, struct item *parent, const struct train_plan *plan)
@@ -32,19 +26,8 @@ void report_runners_up(struct run *run, struct item *parent, const struct train_
         struct item *row = report_row(table);
         report_layout(run, row, plan->job, &step->layout);
         report_step(row, plan, step);
-        report_fraction(row, "slower_by", NULL, slower_by(plan, step));
+        report_fraction(row, "slower_by", NULL, plan_slower_by(plan, step));
     }
-}
-
-/* The fastest runner-up that is not tight, if the answer is; or else NULL. */
-static const struct step *roomier_step(const struct train_plan *plan)
-{
-    for (int i = 0; i < plan->ranking.count; i++) {
-        if (!step_is_tight(plan->job, &plan->ranking.steps[i])) {
-            return i > 0 && plan->ranking.steps[i].fits ? &plan->ranking.steps[i] : NULL;
-        }
-    }
-    return NULL;
 }
 
 void report_layout_flags(struct run *run, struct item *parent, const struct train_plan *plan)
@@ -53,13 +36,13 @@ void report_layout_flags(struct run *run, struct item *parent, const struct trai
     struct item *section = report_section(parent, step->fits ? "To keep this layout" : NULL);
     report_text(section, "layout_flags", "Give Ridge", layout_flags(run->arena, &step->layout));
     /* A tight fit may run out of memory after all, so the reader needs a second choice. */
-    const struct step *roomier = roomier_step(plan);
+    const struct step *roomier = plan_roomier_step(plan);
     if (roomier) {
         report_text(section, "roomier_layout_flags", "For more room",
                     layout_flags(run->arena, &roomier->layout));
         report_summary(run->report, "Memory is tight; %s has more room, and is %s slower.",
                        layout_summary(run->arena, plan->job, &roomier->layout),
-                       number_percent(slower_by(plan, roomier)).text);
+                       number_percent(plan_slower_by(plan, roomier)).text);
     }
 }
 
@@ -81,8 +64,7 @@ static const char *advice_text(struct arena *arena, const struct changes *change
                : "No single change of layout, batch, software or network gains 1%.";
 }
 
-void report_changes(struct run *run, struct item *parent, const struct train_inputs *inputs,
-                    const struct train_plan *plan, double mending_speedup)
+void report_changes(struct run *run, struct item *parent, const struct train_result *result)
 {
     enum { MOST_SHOWN = 4 };
     static const struct column FASTER[] = {
@@ -92,9 +74,9 @@ void report_changes(struct run *run, struct item *parent, const struct train_inp
                                             {"peak_memory_gib", "Memory"},
                                             {"caveat", "But it"},
                                             {0}};
+    const struct train_plan *plan = &result->best->plan;
     const bool fits = plan_step(plan)->fits;
-    const struct changes changes =
-        job_changes(run->arena, plan->job, &inputs->fixed, plan_step(plan), run->constants);
+    const struct changes changes = result->changes;
     report_text(parent, "best_change", NULL, changes.count > 0 ? changes.items[0].flags : NULL);
     const char *heading = fits ? "What would make it faster" : "What would make it fit";
     struct item *table = report_table(parent, "changes", changes.count > 0 ? heading : NULL,
@@ -107,7 +89,8 @@ void report_changes(struct run *run, struct item *parent, const struct train_inp
         report_step(row, plan, &change->step);
         report_text(row, "caveat", NULL, change->caveat);
     }
-    const char *advice = advice_text(run->arena, &changes, fits, mending_speedup);
+    const char *advice =
+        advice_text(run->arena, &changes, fits, result->faults ? result->faults->speedup : 1);
     report_text(parent, "advice", NULL, advice);
     report_summary(run->report, "%s", advice);
 }

@@ -1,30 +1,13 @@
-/* The forms that an answer of `ridge train` takes. */
+/* The report of each kind of result of `ridge train`. */
 #ifndef RIDGE_COMMANDS_TRAIN_ANSWERS_H
 #define RIDGE_COMMANDS_TRAIN_ANSWERS_H
 
-#include "commands/train/sizing.h"
+#include "commands/command.h"
+#include "plan/train.h"
 
-/* One size of one accelerator, in detail: the stated size, or else the one that Ridge finds. */
-bool answer_one(struct run *run, const struct train_question *question);
-/* Several sizes, on one or more accelerators. Fails only if none can be planned at all. */
-bool answer_sweep(struct run *run, const struct train_question *question);
-/* Several accelerators, each at the one stated size or at the size that Ridge finds for it. */
-bool answer_ranking(struct run *run, const struct train_question *question);
-
-/* Parts that they share. `efficiency` may be NAN. */
-struct item *report_outcome_row(struct run *run, struct item *table,
-                                const struct train_question *question,
-                                const struct outcome *outcome, double efficiency);
-/* A line through the outcomes that run of each accelerator, by which they must be grouped. */
-void chart_cost_against_days(struct run *run, const struct outcomes *outcomes);
-/* In place of the other charts, when nothing runs. */
-void chart_memory_needed(struct run *run, const struct outcomes *outcomes);
-/* Names the accelerators whose default framework or precision is not that of the one `shown`. */
-void note_other_software(struct run *run, const struct outcomes *outcomes,
-                         const struct outcome *shown);
-/* Against the deadline and the budget: "ok", "too slow" and so on. */
-const char *outcome_verdict(const struct outcome *outcome);
-const struct column *columns_without(struct arena *arena, const struct column *columns,
-                                     const char *path);
+/* Fails if --emit cannot write the job. */
+bool answer_one(struct run *run, const struct train_result *result);
+void answer_sweep(struct run *run, const struct train_result *result);
+void answer_ranking(struct run *run, const struct train_result *result);
 
 #endif

@@ -1,23 +1,81 @@
+#include "commands/checkpoint_options.h"
+#include "commands/cluster_options.h"
 #include "commands/emit/emit.h"
 #include "commands/emit/program.h"
 #include "commands/model_options.h"
+#include "commands/price_options.h"
 #include "commands/train/answers.h"
+#include "commands/train_options.h"
+
+struct run_flags {
+    double tokens;
+    double deadline_days;
+    double budget_usd;
+};
+
+#define RUN(field) offsetof(struct run_flags, field)
+
+static const struct option RUN_TABLE[] = {
+    {"tokens", OPTION_COUNT, RUN(tokens), "Tokens to train on, such as 1T", .min = 1, .max = 1e18,
+     .is_main = true},
+    {"deadline-days", OPTION_NUMBER, RUN(deadline_days),
+     "Finish within this; without --gpus, find the cheapest cluster that does", .min = 1e-4,
+     .max = 1e6},
+    {"budget-usd", OPTION_NUMBER, RUN(budget_usd),
+     "Spend no more than this; without --gpus, find the fastest cluster within it", .min = 0.01,
+     .max = 1e15},
+    {0},
+};
+
+static const struct option_group RUN_OPTIONS = {"The run", RUN_TABLE};
+
+static bool read_spec(struct run *run, struct train_spec *spec)
+{
+    struct hardware_choice hardware;
+    struct train_inputs inputs;
+    struct prices prices;
+    struct run_flags flags;
+    if (!hardware_from_options(run, &hardware) ||
+        !train_inputs_read(run, &hardware.gpus, &inputs) || !hardware_require(run, &hardware) ||
+        !prices_from_options(run, hardware.catalog, &prices)) {
+        return false;
+    }
+    run_options(run, &RUN_OPTIONS, &flags);
+    *spec = (struct train_spec){
+        .inputs = inputs,
+        .clusters = hardware.clusters,
+        .gpus = hardware.gpus,
+        .is_whole_catalog = hardware.is_whole_catalog,
+        .file = hardware.file,
+        .conditions = run_conditions_read(run, hardware.catalog, flags.tokens),
+        .prices = prices,
+        .deadline_s = flags.deadline_days * SECONDS_PER_DAY,
+        .budget_usd = flags.budget_usd,
+        .figures_only = run->figures_only,
+        .progress = run->progress,
+    };
+    return true;
+}
 
 static bool answer(struct run *run)
 {
-    struct train_question *question = ARENA_NEW(run->arena, struct train_question);
-    if (!train_question_read(run, question)) {
+    struct train_spec spec;
+    if (!read_spec(run, &spec)) {
         return false;
     }
-    const struct hardware_choice *hardware = &question->hardware;
-    const bool is_several = hardware->clusters.count > 1 || hardware->gpus.count > 1;
-    if (!emit_check(run, EMIT_FROM_TRAIN, is_several)) {
+    const enum train_question question = train_question_of(&spec);
+    if (!emit_check(run, EMIT_FROM_TRAIN, question != TRAIN_ONE)) {
         return false;
     }
-    if (hardware->gpus.count > 1) {
-        return answer_sweep(run, question);
+    const struct train_result *result = plan_train(run->arena, &spec, run->error);
+    if (!result) {
+        return false;
     }
-    return is_several ? answer_ranking(run, question) : answer_one(run, question);
+    if (question == TRAIN_ONE) {
+        return answer_one(run, result);
+    }
+    (question == TRAIN_SWEEP ? answer_sweep : answer_ranking)(run, result);
+    return true;
 }
 
 static const struct option_group *const GROUPS[] = {&MODEL_OPTIONS,

@@ -2,6 +2,9 @@
 #include "commands/train/run_report.h"
 
 #include "base/number.h"
+#include "commands/cluster_options.h"
+#include "commands/price_options.h"
+#include "commands/train_options.h"
 
 /* The text, with a star if the user left the option to its default. */
 static const char *marked(const struct run *run, const char *option, const char *text)
@@ -74,10 +77,10 @@ static void report_job(struct run *run, struct item *parent, const struct job *j
     report_tuning(run, parent, settings, job);
 }
 
-static void report_conditions(struct run *run, struct item *given,
-                              const struct train_question *question, const struct outcome *outcome)
+static void report_conditions(struct run *run, struct item *given, const struct train_spec *spec,
+                              const struct outcome *outcome)
 {
-    const struct run_conditions *conditions = &question->conditions;
+    const struct run_conditions *conditions = &spec->conditions;
     const char *source = outcome->run.saving.source_name;
     report_text(
         given, NULL, "Storage",
@@ -100,8 +103,8 @@ static void report_conditions(struct run *run, struct item *given,
             marked(run, "repair-hours", number_duration(conditions->repair_s).text)));
 }
 
-void report_given(struct run *run, const struct train_question *question,
-                  const struct outcome *outcome, bool shows_hardware)
+void report_given(struct run *run, const struct train_spec *spec, const struct outcome *outcome,
+                  bool shows_hardware)
 {
     struct item *given = report_section(report_root(run->report), "Given (* marks a default)");
     report_job(run, given, outcome->plan.job);
@@ -109,10 +112,10 @@ void report_given(struct run *run, const struct train_question *question,
     if (shows_hardware) {
         hardware_report(run, given, outcome->cluster, outcome->gpus);
     }
-    if (!isnan(question->conditions.tokens) || outcome->run.limit != LIMIT_NONE) {
-        report_conditions(run, given, question, outcome);
+    if (!isnan(spec->conditions.tokens) || outcome->run.limit != LIMIT_NONE) {
+        report_conditions(run, given, spec, outcome);
     }
-    if (!isnan(question->conditions.tokens) && shows_hardware) {
+    if (!isnan(spec->conditions.tokens) && shows_hardware) {
         tariff_report(run, given, &outcome->tariff);
     }
 }

@@ -1,9 +1,9 @@
-/* What answers with several outcomes share. */
-#include "commands/train/answers.h"
+#include "commands/train/rows.h"
 
 #include "base/number.h"
 #include "base/text.h"
-#include "commands/train/run_report.h"
+#include "commands/cluster_options.h"
+#include "commands/price_options.h"
 #include "report/chart.h"
 
 const struct column *columns_without(struct arena *arena, const struct column *columns,
@@ -31,16 +31,15 @@ const char *outcome_verdict(const struct outcome *outcome)
 }
 
 /* With several accelerators there is no one rent to show among what was given. */
-static void report_rent(struct run *run, struct item *row, const struct train_question *question,
+static void report_rent(struct run *run, struct item *row, const struct train_spec *spec,
                         const struct outcome *outcome)
 {
     const struct tariff *tariff = &outcome->tariff;
-    const struct hardware_choice *hardware = &question->hardware;
-    if (isnan(outcome->gpu_hours) || hardware->clusters.count == 1) {
+    if (isnan(outcome->gpu_hours) || spec->clusters.count == 1) {
         return;
     }
     tariff_report(run, row, tariff);
-    if (tariff->offer.provider && !hardware->is_whole_catalog) {
+    if (tariff->offer.provider && !spec->is_whole_catalog) {
         report_note_about(run->report, "A GPU-hour is taken to cost ",
                           arena_printf(run->arena, "%s on %s (%s)",
                                        number_usd(tariff->usd_per_gpu_hour).text,
@@ -49,8 +48,7 @@ static void report_rent(struct run *run, struct item *row, const struct train_qu
     }
 }
 
-struct item *report_outcome_row(struct run *run, struct item *table,
-                                const struct train_question *question,
+struct item *report_outcome_row(struct run *run, struct item *table, const struct train_spec *spec,
                                 const struct outcome *outcome, double efficiency)
 {
     struct item *row = report_row(table);
@@ -59,19 +57,20 @@ struct item *report_outcome_row(struct run *run, struct item *table,
         report_shown_as(report_text(row, "layout_summary", NULL, NULL), "no layout: see the notes");
         report_bool(row, "fits", NULL, false);
         report_text(row, "verdict", NULL, outcome_verdict(outcome));
-        report_text(row, "error", NULL, outcome->refusal);
+        report_text(row, "error", NULL, outcome->refusal->message);
         report_text(row, "accelerator", NULL, outcome->cluster->accelerator.id);
-        report_note(run->report, "%s: %s.", outcome_size(run->arena, outcome), outcome->refusal);
+        report_note(run->report, "%s: %s.", outcome_size(run->arena, outcome),
+                    outcome->refusal->message);
         return row;
     }
-    report_outcome(run, row, question, outcome, IN_TABLE);
+    report_outcome(run, row, spec, outcome, IN_TABLE);
     report_fraction(row, "scaling_efficiency", NULL, efficiency);
     report_text(row, "verdict", NULL, outcome_verdict(outcome));
     report_text(row, "framework", NULL, FRAMEWORK_NAMES[outcome->plan.job->software.framework]);
-    report_goodput(row, question, outcome, IN_TABLE);
+    report_goodput(row, spec, outcome, IN_TABLE);
     report_breakdowns(row, &outcome->plan, IN_TABLE);
     hardware_report(run, row, outcome->cluster, outcome->gpus);
-    report_rent(run, row, question, outcome);
+    report_rent(run, row, spec, outcome);
     note_plan_caveats(run, &outcome->plan);
     return row;
 }
@@ -104,8 +103,8 @@ void chart_cost_against_days(struct run *run, const struct outcomes *outcomes)
                      is_inner && !has_one_line
                          ? NULL
                          : arena_printf(run->arena, "%s GPUs", number_short(outcome->gpus).text));
-        const struct spread spread = plan_time_spread(&outcome->plan);
-        series_range(series, outcome->usd * spread.low, outcome->usd * spread.high);
+        const struct ranged usd = outcome_figures(outcome).usd;
+        series_range(series, usd.low, usd.high);
     }
 }
 

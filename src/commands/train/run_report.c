@@ -2,27 +2,27 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "commands/cluster_options.h"
+#include "commands/price_options.h"
 
-static void report_bill_in_table(struct run *run, struct item *row, const struct outcome *outcome)
+static void report_bill_in_table(struct run *run, struct item *row, const struct outcome *outcome,
+                                 const struct run_figures *figures)
 {
-    const struct bill bill = bill_of(&outcome->tariff, outcome->gpu_hours);
     const char *id = outcome->cluster->accelerator.id;
-    const struct spread hours = plan_time_spread(&outcome->plan);
-    hidden_unless(outcome->runs, uncertainty_number(row, "total_usd", NULL, bill.usd, hours));
-    hidden_unless(outcome->runs,
-                  uncertainty_number(row, "energy_mwh", NULL, bill.energy_mwh, hours));
-    uncertainty_number(row, "co2_tonnes", NULL, bill.co2_tonnes, hours);
-    if (outcome->runs && isnan(bill.usd)) {
+    hidden_unless(outcome->runs, report_ranged(row, "total_usd", NULL, figures->usd));
+    hidden_unless(outcome->runs, report_ranged(row, "energy_mwh", NULL, figures->energy_mwh));
+    report_ranged(row, "co2_tonnes", NULL, figures->co2_tonnes);
+    if (outcome->runs && isnan(figures->usd.value)) {
         report_note_about(run->report, "There is no recent price for ", id,
                           "; give --usd-per-gpu-hour.");
     }
-    if (outcome->runs && isnan(bill.energy_mwh)) {
+    if (outcome->runs && isnan(figures->energy_mwh.value)) {
         report_note_about(run->report, "No power figure is published for ", id,
                           "; give --power-per-gpu-w.");
     }
 }
 
-void report_outcome(struct run *run, struct item *parent, const struct train_question *question,
+void report_outcome(struct run *run, struct item *parent, const struct train_spec *spec,
                     const struct outcome *outcome, enum placing placing)
 {
     report_plan(run, parent, &outcome->plan, placing);
@@ -30,37 +30,36 @@ void report_outcome(struct run *run, struct item *parent, const struct train_que
     const struct bottleneck bottleneck = outcome_bottleneck(run->arena, outcome);
     report_text(parent, "bottleneck", "Bottleneck", bottleneck.name);
     report_text(parent, "bottleneck_detail", NULL, bottleneck.explanation);
-    if (question_has_target(question)) {
+    if (spec_has_target(spec)) {
         report_bool(parent, "meets_targets", NULL, outcome_is_yes(outcome));
     }
     if (isnan(outcome->gpu_hours)) {
         return;
     }
-    if (question->conditions.tokens < job_tokens_per_step(outcome->plan.job)) {
+    if (spec->conditions.tokens < job_tokens_per_step(outcome->plan.job)) {
         report_note(run->report, "--tokens is less than one step's batch: give a smaller "
                                  "--global-batch, or a suffix as in --tokens 15T.");
     }
-    const struct spread spread = plan_time_spread(&outcome->plan);
-    const double days = outcome->run.duration_s / SECONDS_PER_DAY;
-    struct item *shown = uncertainty_number(parent, "days", "Time to finish", days, spread);
+    const struct run_figures figures = outcome_figures(outcome);
+    struct item *shown = report_ranged(parent, "days", "Time to finish", figures.days);
     if (placing == ON_ITS_OWN) {
         report_remark(shown, "with checkpoints and failures");
     }
-    uncertainty_range(report_count(parent, "gpu_hours", "GPU-hours", outcome->gpu_hours),
-                      outcome->gpu_hours, spread);
+    with_range(report_count(parent, "gpu_hours", "GPU-hours", outcome->gpu_hours),
+               figures.gpu_hours);
     if (placing == ON_ITS_OWN) {
-        bill_report(parent, &outcome->tariff, outcome->gpu_hours, spread);
+        bill_report(parent, &outcome->tariff, outcome->gpu_hours, plan_time_spread(&outcome->plan));
     } else {
-        report_bill_in_table(run, parent, outcome);
+        report_bill_in_table(run, parent, outcome, &figures);
         hidden_unless(outcome->runs, shown);
     }
 }
 
-void report_goodput(struct item *parent, const struct train_question *question,
+void report_goodput(struct item *parent, const struct train_spec *spec,
                     const struct outcome *outcome, enum placing placing)
 {
     const struct run_estimate *run = &outcome->run;
-    const struct run_conditions *conditions = &question->conditions;
+    const struct run_conditions *conditions = &spec->conditions;
     const bool is_shown =
         placing == ON_ITS_OWN && !isnan(conditions->tokens) && plan_step(&outcome->plan)->fits;
     struct item *section = report_section(
@@ -118,7 +117,7 @@ static const char *duration_range(struct arena *arena, double low_s, double high
     return arena_printf(arena, "%s to %s", low.text, high.text);
 }
 
-const char *outcome_result(struct arena *arena, const struct train_question *question,
+const char *outcome_result(struct arena *arena, const struct train_spec *spec,
                            const struct outcome *outcome)
 {
     if (isnan(outcome->gpu_hours)) {
@@ -128,82 +127,47 @@ const char *outcome_result(struct arena *arena, const struct train_question *que
     const double duration_s = outcome->run.duration_s;
     return arena_printf(arena, "%s (%s) for %s tokens%s%s", number_duration(duration_s).text,
                         duration_range(arena, duration_s * spread.low, duration_s * spread.high),
-                        number_count(question->conditions.tokens).text,
+                        number_count(spec->conditions.tokens).text,
                         isnan(outcome->usd) ? "" : ", at ",
                         isnan(outcome->usd) ? "" : number_usd(outcome->usd).text);
 }
 
-/* The largest size on the way down by halves that runs, with the same storage. */
-static void suggest_fewer_gpus(struct run *run, const struct train_question *question,
-                               const struct outcome *outcome)
+static void summarise_remedies(struct run *run, const struct outcome *outcome,
+                               const struct remedies *remedies)
 {
-    for (int gpus = outcome->gpus / 2; gpus > 0; gpus /= 2) {
-        const struct outcome smaller = outcome_of(run, question, outcome->cluster, gpus, 1);
-        if (smaller.runs) {
-            report_summary(run->report, "It would run on %s.", outcome_size(run->arena, &smaller));
-            return;
-        }
-    }
-}
-
-static void suggest_faster_storage(struct run *run, const struct train_question *question,
-                                   const struct outcome *outcome)
-{
-    enum { MOST_DOUBLINGS = 24 };
-    struct run_conditions conditions = question->conditions;
-    for (int i = 0; i < MOST_DOUBLINGS; i++) {
-        const double gbs = ldexp(1, i);
-        conditions.storage.stated_bytes_per_s = gbs * GIGA;
-        if (run_estimate_of(outcome->plan.job, plan_step(&outcome->plan), &conditions).is_viable) {
-            report_summary(run->report, "It would run with --storage-gbs %s.",
-                           number_exact(gbs).text);
-            return;
-        }
-    }
-}
-
-static void suggest_remedies(struct run *run, const struct train_question *question,
-                             const struct outcome *outcome)
-{
-    struct run_conditions open = question->conditions;
-    open.interval_s = NAN;
-    if (run_estimate_of(outcome->plan.job, plan_step(&outcome->plan), &open).is_viable) {
+    if (remedies->needs_best_interval) {
         report_summary(run->report, "It would run if you left out --checkpoint-minutes.");
-        return;
     }
-    suggest_faster_storage(run, question, outcome);
-    suggest_fewer_gpus(run, question, outcome);
+    if (remedies->storage_gbs > 0) {
+        report_summary(run->report, "It would run with --storage-gbs %s.",
+                       number_exact(remedies->storage_gbs).text);
+    }
+    if (remedies->gpus > 0) {
+        report_summary(run->report, "It would run on %s.",
+                       hardware_size_name(run->arena, outcome->cluster, remedies->gpus));
+    }
 }
 
-bool outcome_has_margin(const struct train_question *question, const struct outcome *outcome)
+void summarise_shortfall(struct run *run, const struct train_result *result)
 {
-    const double slow_end = plan_time_spread(&outcome->plan).high;
-    return outcome_is_yes(outcome) &&
-           !(outcome->run.duration_s * slow_end > question->deadline_s) &&
-           !(outcome->usd * slow_end > question->budget_usd);
-}
-
-void summarise_shortfall(struct run *run, const struct train_question *question,
-                         const struct outcome *outcome)
-{
+    const struct train_spec *spec = &result->spec;
+    const struct outcome *outcome = result->best;
     if (!outcome->runs) {
-        if (plan_step(&outcome->plan)->fits && outcome->run.limit != LIMIT_HOST_MEMORY) {
-            suggest_remedies(run, question, outcome);
-        }
+        summarise_remedies(run, outcome, &result->remedies);
         return;
     }
     if (!outcome->is_in_time) {
         report_summary(run->report, "That misses the deadline by %s.",
-                       number_duration(outcome->run.duration_s - question->deadline_s).text);
-        if (question->hardware.gpus.count > 0) {
+                       number_duration(outcome->run.duration_s - spec->deadline_s).text);
+        if (spec->gpus.count > 0) {
             report_summary(run->report, "Leave out --gpus to look for a size that meets it.");
         }
     }
     if (!outcome->is_in_budget) {
         report_summary(run->report, "That is %s over the budget.",
-                       number_usd(outcome->usd - question->budget_usd).text);
+                       number_usd(outcome->usd - spec->budget_usd).text);
     }
-    if (outcome_is_yes(outcome) && !outcome_has_margin(question, outcome)) {
+    if (outcome_is_yes(outcome) && !outcome_has_margin(spec, outcome)) {
         report_summary(run->report, "The target lies within the 80%% range, so leave a margin.");
     }
 }

@@ -1,24 +1,7 @@
-#include "commands/train/plan_report.h"
+#include "commands/train_report.h"
 
 #include "base/number.h"
 #include "train/advice.h"
-
-static struct situation situation_of(const struct job *job)
-{
-    return (struct situation){.cluster = &job->cluster, .gpus = job->gpus, .model = job->model};
-}
-
-struct spread plan_speed_spread(const struct train_plan *plan)
-{
-    const struct situation situation = situation_of(plan->job);
-    return uncertainty_of(FIGURE_TRAIN_THROUGHPUT, &situation);
-}
-
-bool plan_is_extrapolated(const struct train_plan *plan)
-{
-    const struct situation situation = situation_of(plan->job);
-    return coverage_of(FIGURE_TRAIN_THROUGHPUT, &situation).widening > 1;
-}
 
 struct item *report_layout(struct run *run, struct item *parent, const struct job *job,
                            const struct layout *layout)
@@ -39,27 +22,14 @@ struct item *report_layout(struct run *run, struct item *parent, const struct jo
     return report_text(parent, "layout_summary", "Layout", layout_summary(run->arena, job, layout));
 }
 
-struct spread job_memory_spread(const struct job *job)
-{
-    const struct situation situation = situation_of(job);
-    return uncertainty_of(FIGURE_TRAIN_MEMORY, &situation);
-}
-
-bool step_is_tight(const struct job *job, const struct step *step)
-{
-    return uncertainty_is_tight(step->needed_bytes, job->cluster.accelerator.memory_bytes,
-                                job_memory_spread(job));
-}
-
 struct item *hidden_unless(bool is_shown, struct item *item)
 {
     return is_shown ? item : report_shown_as(item, "-");
 }
 
 static void report_memory(struct item *parent, const struct job *job, const struct step *step,
-                          enum placing placing)
+                          const struct step_figures *figures, enum placing placing)
 {
-    const struct spread spread = job_memory_spread(job);
     const double capacity_bytes = job->cluster.accelerator.memory_bytes;
     const bool is_tight = step_is_tight(job, step);
     const char *verdict = step->fits ? "fits" : "does not fit";
@@ -68,14 +38,14 @@ static void report_memory(struct item *parent, const struct job *job, const stru
     }
     report_bool(parent, "fits", NULL, step->fits);
     report_bool(parent, "tight", NULL, is_tight);
-    struct item *peak = uncertainty_number(parent, "peak_memory_gib", "Memory per GPU",
-                                           step->peak_bytes / GIB, spread);
+    struct item *peak =
+        report_ranged(parent, "peak_memory_gib", "Memory per GPU", figures->peak_memory_gib);
     if (placing == ON_ITS_OWN) {
         report_remark(peak, "%s: %s with overheads, of %s", verdict,
                       number_bytes(step->needed_bytes).text, number_bytes(capacity_bytes).text);
     }
     report_tone(peak, !step->fits ? TONE_BAD : is_tight ? TONE_WARNING : TONE_PLAIN);
-    uncertainty_number(parent, "needed_memory_gib", NULL, step->needed_bytes / GIB, spread);
+    report_ranged(parent, "needed_memory_gib", NULL, figures->needed_memory_gib);
     report_number(parent, "memory_shortfall_gib", NULL,
                   max_of(step->needed_bytes - capacity_bytes, 0) / GIB);
     if (step->host_bytes > 0) {
@@ -89,20 +59,18 @@ void report_plan(struct run *run, struct item *parent, const struct train_plan *
 {
     const struct job *job = plan->job;
     const struct step *step = plan_step(plan);
-    const struct situation situation = situation_of(job);
-    const struct spread speed = plan_speed_spread(plan);
-    const double mfu = job_mfu(job, step->time_s);
+    const struct situation situation = job_situation(job);
+    const struct step_figures figures = plan_figures(plan, step);
     report_integer(parent, "gpus", NULL, job->gpus);
     struct item *layout = report_layout(run, parent, job, &step->layout);
     const bool shows_speed = placing == ON_ITS_OWN || step->fits;
-    hidden_unless(shows_speed, uncertainty_number(parent, "step_time_s", "Step time", step->time_s,
-                                                  plan_time_spread(plan)));
-    uncertainty_number(parent, "tokens_per_s_per_gpu", "Tokens/s per GPU",
-                       plan_tokens_per_s(plan) / job->gpus, speed);
-    uncertainty_number(parent, "tokens_per_s", NULL, plan_tokens_per_s(plan), speed);
-    struct item *use = hidden_unless(
-        shows_speed, uncertainty_range(report_fraction(parent, "mfu", "MFU", mfu), mfu, speed));
-    report_memory(parent, job, step, placing);
+    hidden_unless(shows_speed,
+                  report_ranged(parent, "step_time_s", "Step time", figures.step_time_s));
+    report_ranged(parent, "tokens_per_s_per_gpu", "Tokens/s per GPU", figures.tokens_per_s_per_gpu);
+    report_ranged(parent, "tokens_per_s", NULL, figures.tokens_per_s);
+    struct item *use = report_fraction(parent, "mfu", "MFU", figures.mfu.value);
+    hidden_unless(shows_speed, with_range(use, figures.mfu));
+    report_memory(parent, job, step, &figures, placing);
     const double shortfall_bytes = step->needed_bytes - job->cluster.accelerator.memory_bytes;
     if (placing == ON_ITS_OWN) {
         const int micro_batches = layout_micro_batches(job, &step->layout);

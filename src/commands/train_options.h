@@ -1,0 +1,18 @@
+/* The flags that state a training job, shared by `train`, `place` and `fabric`. */
+#ifndef RIDGE_COMMANDS_TRAIN_OPTIONS_H
+#define RIDGE_COMMANDS_TRAIN_OPTIONS_H
+
+#include "commands/command.h"
+#include "plan/train_plan.h"
+
+extern const struct option_group TRAINING_OPTIONS; /* sequence length, batch and software */
+extern const struct option_group TUNING_OPTIONS;
+extern const struct option_group LAYOUT_OPTIONS;
+
+/* Reads those groups and the model's. The default batch is one that each of `gpus` can share. */
+bool train_inputs_read(struct run *run, const struct number_list *gpus, struct train_inputs *out);
+
+/* Warns of a default batch far beyond the usual one, and of a stated one that looks like tokens. */
+void note_odd_batch(struct run *run, const struct recipe *recipe);
+
+#endif

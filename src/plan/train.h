@@ -1,0 +1,55 @@
+/*
+ * A training run, from a typed question to a typed answer.
+ *
+ *     const struct train_inputs inputs = train_inputs_open(&model, constants);
+ *     struct train_spec spec = train_spec_open(&inputs, &prices);
+ *     *LIST_PUSH(arena, &spec.clusters) = cluster;
+ *     spec.conditions.tokens = 1e12;
+ *     spec.deadline_s = 30 * SECONDS_PER_DAY;
+ *     const struct train_result *result = plan_train(arena, &spec, error);
+ *     const struct ranged days = outcome_figures(result->best).days;
+ */
+#ifndef RIDGE_PLAN_TRAIN_H
+#define RIDGE_PLAN_TRAIN_H
+
+#include "plan/train_compare.h"
+#include "plan/train_faults.h"
+#include "plan/train_sizing.h"
+
+enum train_question {
+    TRAIN_ONE,     /* one accelerator, at the stated size or else the one that Ridge finds */
+    TRAIN_RANKING, /* several accelerators, likewise */
+    TRAIN_SWEEP    /* several sizes, on one or more accelerators */
+};
+
+static inline enum train_question train_question_of(const struct train_spec *spec)
+{
+    return spec->gpus.count > 1       ? TRAIN_SWEEP
+           : spec->clusters.count > 1 ? TRAIN_RANKING
+                                      : TRAIN_ONE;
+}
+
+struct train_result {
+    struct train_spec spec;     /* with its inputs complete */
+    struct outcomes outcomes;   /* one for each accelerator and size */
+    const struct outcome *best; /* by outcome_is_better(); never a refusal */
+    struct remedies remedies;   /* if the best fits and still cannot run; not of a sweep */
+
+    /* Of TRAIN_RANKING. */
+    struct text_list left_out;          /* of the whole catalog: accelerators with no plan */
+    const struct outcome *best_covered; /* the best yes that is not extrapolated; may be NULL */
+
+    /* Of TRAIN_ONE. */
+    struct sizing sizing;             /* if no size was stated */
+    const struct outcome *safer;      /* a size with a margin, if the chosen has none; or NULL */
+    const struct fault_costs *faults; /* may be NULL */
+    bool has_tried_changes;           /* not where the run fits and fails for other reasons */
+    struct changes changes;
+};
+
+/* NULL if the question is bad, or if nothing has a plan. What the spec points to must outlive it.
+ */
+const struct train_result *plan_train(struct arena *arena, const struct train_spec *spec,
+                                      struct error *error);
+
+#endif

@@ -1,0 +1,72 @@
+#include "plan/train_batch.h"
+
+/* The least common multiple, or `batch` as it is if that would pass the limit. */
+static int with_factor(int batch, int64_t factor, double limit)
+{
+    if (factor > MAX_BATCH) {
+        return batch;
+    }
+    const int64_t both = batch / max_int(greatest_common_divisor(batch, (int)factor), 1) * factor;
+    return (double)both <= min_of(limit, MAX_BATCH) ? (int)both : batch;
+}
+
+static int largest_power_of_two_in(int count)
+{
+    return count & -count;
+}
+
+double wanted_batch(const struct recipe *recipe)
+{
+    enum { USUAL_TOKENS = 1 << 22, ADAPTER_BATCH = 128 };
+    return recipe->method == METHOD_FULL ? (double)USUAL_TOKENS / recipe->seq_len : ADAPTER_BATCH;
+}
+
+/* Whether a replica may span several GPUs. Adapters are not expected to, unless stated. */
+static bool splits_model(const struct recipe *recipe)
+{
+    return recipe->software.framework == UNSET
+               ? recipe->method == METHOD_FULL
+               : framework_splits_models(recipe->software.framework);
+}
+
+/*
+ * Near the usual batch, and such that at each size groups of at most 8 GPUs can share it evenly.
+ * Sizes such as 24 or 72 GPUs trade some of its twos for their odd factors. It does not depend on
+ * the layout flags, or a layout given back would be answered for another batch.
+ */
+static int usual_batch(const struct recipe *recipe, const struct number_list *gpus)
+{
+    enum { GPUS_PER_SEQUENCE = 8, MOST_GROWTH = 16 };
+    const int split = splits_model(recipe) && recipe->method == METHOD_FULL ? GPUS_PER_SEQUENCE : 1;
+    double wanted = wanted_batch(recipe);
+    int batch = 1;
+    for (size_t i = 0; i < gpus->count; i++) {
+        const int twos = largest_power_of_two_in((int)gpus->items[i]);
+        batch = max_int(batch, max_int(twos / split, min_int(twos, split)));
+        wanted = max_of(wanted, gpus->items[i] / split);
+    }
+    for (size_t i = 0; i < gpus->count; i++) {
+        const int count = (int)gpus->items[i];
+        batch = with_factor(batch, count / largest_power_of_two_in(count), MOST_GROWTH * wanted);
+    }
+    while (batch < wanted && batch <= MAX_BATCH / 2) {
+        batch *= 2;
+    }
+    return batch;
+}
+
+int default_batch(const struct recipe *recipe, const struct layout *fixed,
+                  const struct number_list *gpus)
+{
+    const int micro_batch = int_or(fixed->micro_batch, 1);
+    const bool knows_ranks = !splits_model(recipe) || (fixed->tp != UNSET && fixed->pp != UNSET);
+    const double replica =
+        (double)int_or(fixed->tp, 1) * int_or(fixed->pp, 1) * int_or(fixed->cp, 1);
+    const bool fixes_any = replica > 1 || fixed->micro_batch != UNSET || fixed->tp != UNSET;
+    int batch = with_factor(usual_batch(recipe, gpus), micro_batch, MAX_BATCH);
+    for (size_t i = 0; knows_ranks && fixes_any && i < gpus->count; i++) {
+        const int64_t ranks = (int64_t)max_of(gpus->items[i] / replica, 1);
+        batch = with_factor(batch, ranks * micro_batch, MAX_BATCH);
+    }
+    return batch;
+}

@@ -1,0 +1,40 @@
+/* Outcomes against one another: the best, rankings and scaling. */
+#ifndef RIDGE_PLAN_TRAIN_COMPARE_H
+#define RIDGE_PLAN_TRAIN_COMPARE_H
+
+#include "plan/train_outcome.h"
+
+/*
+ * Whether `a` answers the question better than `b`. A yes beats a no. Then the cheaper wins under
+ * a deadline, the faster under a budget, and with neither the smaller, or at equal sizes the
+ * faster.
+ */
+bool outcome_is_better(const struct train_spec *spec, const struct outcome *a,
+                       const struct outcome *b);
+
+/* Among those that pass the test, or among all if it is NULL. NULL if none does. */
+const struct outcome *outcomes_best(const struct train_spec *spec, const struct outcomes *outcomes,
+                                    bool (*test)(const struct train_spec *,
+                                                 const struct outcome *));
+
+/* Of those that run; NULL if none does. */
+const struct outcome *outcomes_fastest(const struct outcomes *outcomes);
+
+enum measure { BY_TIME, BY_COST, BY_ENERGY, MEASURES };
+
+/* Those that are a yes and have such a figure, the least first. NULL-ended. */
+const struct outcome **outcomes_ranked(struct arena *arena, const struct outcomes *outcomes,
+                                       enum measure measure);
+
+/* One size among those of its accelerator that run. */
+struct scaling {
+    const struct outcome *smallest;
+    const struct outcome *largest;
+    const struct outcome *most_efficient;
+    double efficiency;    /* its rate per GPU over that of the smallest */
+    double share_of_best; /* and over that of the most efficient */
+};
+
+struct scaling scaling_of(const struct outcomes *outcomes, const struct outcome *outcome);
+
+#endif

@@ -1,0 +1,146 @@
+#include "plan/train_outcome.h"
+
+#include "base/number.h"
+#include "hardware/reliability.h"
+
+struct train_spec train_spec_open(const struct train_inputs *inputs, const struct prices *prices)
+{
+    return (struct train_spec){
+        .inputs = *inputs,
+        .conditions = {.tokens = NAN,
+                       .storage = {prices->catalog, STORAGE_SHARED, NAN},
+                       .mode = UNSET,
+                       .interval_s = NAN,
+                       .gpu_failures_per_s = gpu_failures_per_s(inputs->constants),
+                       .restart_s = DEFAULT_RESTART_MINUTES * SECONDS_PER_MINUTE,
+                       .repair_s = DEFAULT_REPAIR_HOURS * SECONDS_PER_HOUR,
+                       .input_bytes_per_token = DEFAULT_INPUT_BYTES_PER_TOKEN},
+        .prices = *prices,
+        .deadline_s = NAN,
+        .budget_usd = NAN,
+    };
+}
+
+struct outcome outcome_of(struct arena *arena, const struct train_spec *spec,
+                          const struct cluster *cluster, int gpus, int wanted_layouts)
+{
+    struct outcome outcome = {
+        .cluster = cluster, .gpus = gpus, .tariff = tariff_of(arena, &spec->prices, cluster, gpus)};
+    struct error error = {0};
+    if ((!isnan(spec->budget_usd) && !tariff_require_price(arena, &outcome.tariff, &error)) ||
+        !train_plan_make(arena, &spec->inputs, cluster, gpus, wanted_layouts, &outcome.plan,
+                         &error)) {
+        struct error *refusal = ARENA_NEW(arena, struct error);
+        *refusal = error;
+        outcome.refusal = refusal;
+        return outcome;
+    }
+    outcome.run = run_estimate_of(outcome.plan.job, plan_step(&outcome.plan), &spec->conditions);
+    outcome.gpu_hours = outcome.run.duration_s / SECONDS_PER_HOUR * gpus;
+    outcome.usd = bill_of(&outcome.tariff, outcome.gpu_hours).usd;
+    outcome.runs = plan_step(&outcome.plan)->fits && outcome.run.is_viable;
+    outcome.is_in_time = !(outcome.run.duration_s > spec->deadline_s);
+    outcome.is_in_budget = !(outcome.usd > spec->budget_usd);
+    return outcome;
+}
+
+struct run_figures outcome_figures(const struct outcome *outcome)
+{
+    const struct spread spread = plan_time_spread(&outcome->plan);
+    const struct bill bill = bill_of(&outcome->tariff, outcome->gpu_hours);
+    return (struct run_figures){
+        .days = ranged_by(outcome->run.duration_s / SECONDS_PER_DAY, spread),
+        .gpu_hours = ranged_by(outcome->gpu_hours, spread),
+        .usd = ranged_by(bill.usd, spread),
+        .energy_mwh = ranged_by(bill.energy_mwh, spread),
+        .co2_tonnes = ranged_by(bill.co2_tonnes, spread),
+    };
+}
+
+bool outcome_has_margin(const struct train_spec *spec, const struct outcome *outcome)
+{
+    const double slow_end = plan_time_spread(&outcome->plan).high;
+    return outcome_is_yes(outcome) && !(outcome->run.duration_s * slow_end > spec->deadline_s) &&
+           !(outcome->usd * slow_end > spec->budget_usd);
+}
+
+struct bottleneck outcome_bottleneck(struct arena *arena, const struct outcome *outcome)
+{
+    const struct job *job = outcome->plan.job;
+    const struct step *step = plan_step(&outcome->plan);
+    const struct run_estimate *run = &outcome->run;
+    const struct numeral mttf = number_duration(run->interruptions.mttf_s);
+    const char *result = run->is_viable ? arena_printf(arena, "only %s of its time advances it",
+                                                       number_percent(run->goodput).text)
+                                        : "it fails faster than it can checkpoint";
+    switch (step->fits ? run->limit : LIMIT_NONE) {
+    case LIMIT_HOST_MEMORY:
+        return (struct bottleneck){
+            "host memory",
+            arena_printf(arena,
+                         "A checkpoint in the background and any offload need %s on "
+                         "each node, which has %s; --checkpoint-mode sync needs less.",
+                         number_bytes(run->host_bytes).text,
+                         number_bytes(job->cluster.host_memory_bytes).text)};
+    case LIMIT_INPUT:
+        return (struct bottleneck){
+            "data feed",
+            arena_printf(arena,
+                         "The GPUs could take %s GB/s of data, and wait %s of the time on the %s.",
+                         number_short(run->input_bytes_per_s / GIGA).text,
+                         number_percent(1 - step->time_s / run->step_s).text, run->input.limit)};
+    case LIMIT_CHECKPOINTS:
+        return (struct bottleneck){
+            "checkpoints",
+            arena_printf(
+                arena,
+                "The job fails every %s, and a checkpoint every %s takes %s through the %s, so %s.",
+                mttf.text, number_duration(run->interval_s).text, number_duration(run->save_s).text,
+                run->saving.limit, result)};
+    case LIMIT_FAILURES:
+        return (struct bottleneck){
+            "failures",
+            arena_printf(arena, "The job fails every %s and takes %s to restart, so %s.", mttf.text,
+                         number_duration(run->interruptions.restart_s).text, result)};
+    default:
+        return step_bottleneck(arena, job, step);
+    }
+}
+
+static bool is_viable_under(const struct outcome *outcome, const struct run_conditions *conditions)
+{
+    return run_estimate_of(outcome->plan.job, plan_step(&outcome->plan), conditions).is_viable;
+}
+
+static double least_storage_gbs(const struct outcome *outcome, struct run_conditions conditions)
+{
+    enum { MOST_DOUBLINGS = 24 };
+    for (int i = 0; i < MOST_DOUBLINGS; i++) {
+        const double gbs = ldexp(1, i);
+        conditions.storage.stated_bytes_per_s = gbs * GIGA;
+        if (is_viable_under(outcome, &conditions)) {
+            return gbs;
+        }
+    }
+    return 0;
+}
+
+struct remedies outcome_remedies(struct arena *arena, const struct train_spec *spec,
+                                 const struct outcome *outcome)
+{
+    if (outcome->runs || !plan_step(&outcome->plan)->fits ||
+        outcome->run.limit == LIMIT_HOST_MEMORY) {
+        return (struct remedies){0};
+    }
+    struct run_conditions open = spec->conditions;
+    open.interval_s = NAN;
+    if (is_viable_under(outcome, &open)) {
+        return (struct remedies){.needs_best_interval = true};
+    }
+    int gpus = outcome->gpus / 2;
+    while (gpus > 0 && !outcome_of(arena, spec, outcome->cluster, gpus, 1).runs) {
+        gpus /= 2;
+    }
+    return (struct remedies){.storage_gbs = least_storage_gbs(outcome, spec->conditions),
+                             .gpus = gpus};
+}

@@ -1,0 +1,102 @@
+/* A whole training run as a typed question, and its outcome on one cluster of one size. */
+#ifndef RIDGE_PLAN_TRAIN_OUTCOME_H
+#define RIDGE_PLAN_TRAIN_OUTCOME_H
+
+#include "base/progress.h"
+#include "hardware/cluster_file.h"
+#include "plan/price.h"
+#include "plan/train_plan.h"
+#include "train/advice.h"
+#include "train/run.h"
+
+#define DEFAULT_RESTART_MINUTES 10
+#define DEFAULT_REPAIR_HOURS 24
+#define DEFAULT_INPUT_BYTES_PER_TOKEN 4
+
+struct train_spec {
+    struct train_inputs inputs;
+    struct cluster_list clusters;    /* one for each accelerator; at least one */
+    struct number_list gpus;         /* none, for Ridge to find the size */
+    bool is_whole_catalog;           /* sort the accelerators, and leave out those with no plan */
+    const struct cluster_file *file; /* whose faults are to be costed; may be NULL */
+    struct run_conditions conditions;
+    struct prices prices;
+    double deadline_s; /* NAN if there is none */
+    double budget_usd; /* likewise */
+    bool figures_only; /* for speed: no runners-up, neighbouring sizes, faults or advice */
+    struct progress progress;
+};
+
+/* A job with no length, target or hardware yet, under the usual storage and failures. */
+struct train_spec train_spec_open(const struct train_inputs *inputs, const struct prices *prices);
+
+struct outcome {
+    const struct cluster *cluster;
+    int gpus;
+    const struct error *refusal; /* why there is no plan; then nothing below is set */
+    struct train_plan plan;
+    struct run_estimate run;
+    struct tariff tariff;
+    double gpu_hours; /* NAN if the run has no length */
+    double usd;       /* NAN without that, or without a price */
+    bool runs;        /* it fits, and outlasts its failures */
+    bool is_in_time;
+    bool is_in_budget;
+};
+
+struct outcomes LIST_OF(struct outcome);
+
+/* Needs complete inputs. */
+struct outcome outcome_of(struct arena *arena, const struct train_spec *spec,
+                          const struct cluster *cluster, int gpus, int wanted_layouts);
+
+static inline bool outcome_is_yes(const struct outcome *outcome)
+{
+    return outcome->runs && outcome->is_in_time && outcome->is_in_budget;
+}
+
+/* What advances the run, after checkpoints, failures and any wait for data. */
+static inline double outcome_tokens_per_s(const struct outcome *outcome)
+{
+    return job_tokens_per_step(outcome->plan.job) / outcome->run.step_s * outcome->run.goodput;
+}
+
+static inline bool spec_has_target(const struct train_spec *spec)
+{
+    return !isnan(spec->deadline_s) || !isnan(spec->budget_usd);
+}
+
+/* In tokens a second, without failures. */
+static inline double outcome_rate_per_gpu(const struct outcome *outcome)
+{
+    return job_tokens_per_step(outcome->plan.job) / outcome->run.step_s / outcome->gpus;
+}
+
+/* All have the range of the step's time, at one price and one power. */
+struct run_figures {
+    struct ranged days;
+    struct ranged gpu_hours;
+    struct ranged usd;
+    struct ranged energy_mwh;
+    struct ranged co2_tonnes;
+};
+
+struct run_figures outcome_figures(const struct outcome *outcome);
+
+/* Whether it is a yes even at the slow end of its 80% range. */
+bool outcome_has_margin(const struct train_spec *spec, const struct outcome *outcome);
+
+/* The step's, unless storage, failures or the host hold the run back more. */
+struct bottleneck outcome_bottleneck(struct arena *arena, const struct outcome *outcome);
+
+/* Each, on its own, lets a run that fits outlast its failures. False or 0 where none would. */
+struct remedies {
+    bool needs_best_interval; /* between checkpoints; then the others are not tried */
+    double storage_gbs;
+    int gpus; /* fewer, with the same storage */
+};
+
+struct remedies outcome_remedies(struct arena *arena, const struct train_spec *spec,
+                                 const struct outcome *outcome);
+
+#endif

@@ -1,0 +1,138 @@
+#include "plan/train_plan.h"
+
+#include "hardware/require.h"
+#include "plan/train_batch.h"
+
+enum { USUAL_SEQ_LEN = 4096 };
+
+struct train_inputs train_inputs_open(const struct model *model, const struct constants *constants)
+{
+    return (struct train_inputs){
+        .model = model,
+        .constants = constants,
+        .recipe = {.seq_len = UNSET,
+                   .global_batch = UNSET,
+                   .lora_rank = DEFAULT_LORA_RANK,
+                   .expert_imbalance = 1,
+                   .software = SOFTWARE_OPEN},
+        .fixed = LAYOUT_OPEN,
+    };
+}
+
+bool train_inputs_complete(struct train_inputs *inputs, const struct number_list *gpus,
+                           struct error *error)
+{
+    const struct model *model = inputs->model;
+    struct recipe *recipe = &inputs->recipe;
+    if (recipe->frozen_layers >= model->layers) {
+        return FAIL_OPTION(error, "frozen-layers",
+                           "the model has %d layers, and one at least must learn", model->layers);
+    }
+    const int context = model->max_positions > 0 ? model->max_positions : USUAL_SEQ_LEN;
+    recipe->seq_len = int_or(recipe->seq_len, min_int(context, USUAL_SEQ_LEN));
+    if (recipe->global_batch == UNSET) {
+        recipe->global_batch = default_batch(recipe, &inputs->fixed, gpus);
+        inputs->batch_follows_size = gpus->count == 0;
+    }
+    return true;
+}
+
+static bool check_hardware(struct arena *arena, const struct job *job, struct error *error)
+{
+    const struct cluster *cluster = &job->cluster;
+    const struct accelerator *part = &cluster->accelerator;
+    if (part->kind == ENGINE_SRAM || part->kind == ENGINE_CPU) {
+        return FAIL_OPTION(
+            error, "accelerator",
+            "Ridge plans training on GPUs, TPUs, Trainium and Gaudi, and %s is none of them",
+            part->id);
+    }
+    if (job->recipe.offload != OFFLOAD_NONE && part->host_link_bytes_per_s <= 0) {
+        return FAIL_OPTION(error, "offload",
+                           "no host link rate is published for %s; give one with --catalog",
+                           part->id);
+    }
+    return hardware_require_format(arena, cluster, job->software.precision, "precision", error) &&
+           hardware_require_format(arena, cluster, job->software.wide_precision, "precision",
+                                   error) &&
+           hardware_require_links(cluster, job->gpus, error);
+}
+
+bool train_plan_make(struct arena *arena, const struct train_inputs *inputs,
+                     const struct cluster *cluster, int gpus, int wanted_layouts,
+                     struct train_plan *out, struct error *error)
+{
+    struct recipe recipe = inputs->recipe;
+    if (inputs->batch_follows_size) {
+        double size = gpus;
+        recipe.global_batch =
+            default_batch(&recipe, &inputs->fixed, &(struct number_list){&size, 1, 1});
+    }
+    const struct job *job = out->job =
+        job_new(arena, inputs->model, cluster, gpus, &recipe, inputs->constants);
+    if (!check_hardware(arena, job, error) || !layout_check(job, &inputs->fixed, error)) {
+        return false;
+    }
+    search_layouts(arena, job, &inputs->fixed, wanted_layouts, &out->ranking);
+    return out->ranking.count > 0 ||
+           FAIL_OPTION(
+               error, "global-batch",
+               "no layout of %d GPUs that %s can run shares a batch of %d sequences evenly; give a "
+               "multiple of the data-parallel size, gpus / (tp x pp x cp), times the micro-batch",
+               gpus, FRAMEWORK_NAMES[job->software.framework], job->recipe.global_batch);
+}
+
+struct spread plan_speed_spread(const struct train_plan *plan)
+{
+    const struct situation situation = job_situation(plan->job);
+    return uncertainty_of(FIGURE_TRAIN_THROUGHPUT, &situation);
+}
+
+bool plan_is_extrapolated(const struct train_plan *plan)
+{
+    const struct situation situation = job_situation(plan->job);
+    return coverage_of(FIGURE_TRAIN_THROUGHPUT, &situation).widening > 1;
+}
+
+struct spread job_memory_spread(const struct job *job)
+{
+    const struct situation situation = job_situation(job);
+    return uncertainty_of(FIGURE_TRAIN_MEMORY, &situation);
+}
+
+bool step_is_tight(const struct job *job, const struct step *step)
+{
+    return uncertainty_is_tight(step->needed_bytes, job->cluster.accelerator.memory_bytes,
+                                job_memory_spread(job));
+}
+
+struct step_figures plan_figures(const struct train_plan *plan, const struct step *step)
+{
+    const struct job *job = plan->job;
+    const struct spread speed = plan_speed_spread(plan);
+    const struct spread memory = job_memory_spread(job);
+    const double tokens_per_s = job_tokens_per_step(job) / step->time_s;
+    return (struct step_figures){
+        .step_time_s = ranged_by(step->time_s, spread_inverse(speed)),
+        .tokens_per_s = ranged_by(tokens_per_s, speed),
+        .tokens_per_s_per_gpu = ranged_by(tokens_per_s / job->gpus, speed),
+        .mfu = ranged_by(job_mfu(job, step->time_s), speed),
+        .peak_memory_gib = ranged_by(step->peak_bytes / GIB, memory),
+        .needed_memory_gib = ranged_by(step->needed_bytes / GIB, memory),
+    };
+}
+
+double plan_slower_by(const struct train_plan *plan, const struct step *other)
+{
+    return max_of(other->time_s / plan_step(plan)->time_s - 1, 0);
+}
+
+const struct step *plan_roomier_step(const struct train_plan *plan)
+{
+    for (int i = 0; i < plan->ranking.count; i++) {
+        if (!step_is_tight(plan->job, &plan->ranking.steps[i])) {
+            return i > 0 && plan->ranking.steps[i].fits ? &plan->ranking.steps[i] : NULL;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,103 @@
+#include "plan/train_sizing.h"
+
+#include "plan/train_compare.h"
+
+enum { LARGEST_SIZE = 1 << 17 };
+
+/* 1, 2, 4, 8, then whole nodes: their powers of two, and the sizes half way between those. */
+static int next_size(int gpus, int gpus_per_node)
+{
+    if (gpus < gpus_per_node) {
+        return min_int(2 * gpus, gpus_per_node);
+    }
+    const int nodes = gpus / gpus_per_node;
+    const bool is_power_of_two = (nodes & (nodes - 1)) == 0;
+    return gpus_per_node * (is_power_of_two ? nodes + max_int(nodes / 2, 1) : nodes + nodes / 3);
+}
+
+/* The fewest GPUs that could hold the model and, at their peak, make the deadline. */
+static double fewest_gpus(struct arena *arena, const struct train_spec *spec,
+                          const struct cluster *cluster, double deadline_s)
+{
+    const struct job *job = job_new(arena, spec->inputs.model, cluster, 1, &spec->inputs.recipe,
+                                    spec->inputs.constants);
+    const double state_bytes = job->recipe.offload == OFFLOAD_NONE ? checkpoint_bytes(job) : 0;
+    const double flops = job_flops_per_token(job) * spec->conditions.tokens;
+    const double for_deadline =
+        flops / deadline_s / job->device.matmul_flops[job->software.precision];
+    const double fewest = fmax(state_bytes / cluster->accelerator.memory_bytes, for_deadline);
+    return isfinite(fewest) ? fewest : 1;
+}
+
+/* Returns whether it is the best so far. */
+static bool consider(struct arena *arena, const struct train_spec *spec,
+                     const struct outcome *outcome, struct sizing *sizing)
+{
+    if (outcome->runs) {
+        LIST_PUSH(arena, &sizing->tried);
+        size_t at = sizing->tried.count - 1;
+        for (; at > 0 && sizing->tried.items[at - 1].gpus > outcome->gpus; at--) {
+            sizing->tried.items[at] = sizing->tried.items[at - 1];
+        }
+        sizing->tried.items[at] = *outcome;
+    }
+    if (sizing->chosen.gpus > 0 && !outcome_is_better(spec, outcome, &sizing->chosen)) {
+        return false;
+    }
+    sizing->chosen = *outcome;
+    return true;
+}
+
+/* The target usually falls between two sizes, so the size half way may be the better answer. */
+static void try_half_way(struct arena *arena, const struct train_spec *spec, struct sizing *sizing)
+{
+    /* Efficiency may rise this much at the smaller size. */
+    const double slack = 1.03;
+    const struct outcome *chosen = &sizing->chosen;
+    const int per_node = chosen->cluster->gpus_per_node;
+    const bool has_deadline = !isnan(spec->deadline_s);
+    int neighbour = 1;
+    while (has_deadline ? next_size(neighbour, per_node) < chosen->gpus
+                        : neighbour <= chosen->gpus) {
+        neighbour = next_size(neighbour, per_node);
+    }
+    const int gpus = (chosen->gpus + neighbour) / 2;
+    if (gpus % per_node != 0 || gpus == neighbour || gpus == chosen->gpus || gpus > LARGEST_SIZE ||
+        chosen->run.duration_s * chosen->gpus / gpus > slack * spec->deadline_s) {
+        return;
+    }
+    const struct outcome outcome = outcome_of(arena, spec, chosen->cluster, gpus, 1);
+    consider(arena, spec, &outcome, sizing);
+}
+
+struct sizing size_cluster(struct arena *arena, const struct train_spec *spec,
+                           const struct cluster *cluster, bool shows_neighbours)
+{
+    /* Efficiency wobbles from size to size, so one worse size does not end the search. */
+    enum { SIZES_PAST_THE_BEST = 4, SMALLER_SHOWN = 4 };
+    const double fewest = fewest_gpus(arena, spec, cluster,
+                                      spec->deadline_s * (shows_neighbours ? SMALLER_SHOWN : 1));
+    const int patience = spec_has_target(spec) && shows_neighbours   ? SIZES_PAST_THE_BEST
+                         : spec_has_target(spec) || shows_neighbours ? SIZES_PAST_THE_BEST / 2
+                                                                     : 0;
+    struct sizing sizing = {0};
+    int past_the_best = 0;
+    for (int gpus = 1; gpus <= LARGEST_SIZE; gpus = next_size(gpus, cluster->gpus_per_node)) {
+        if (gpus < fewest && gpus < LARGEST_SIZE / (2 * SIZES_PAST_THE_BEST)) {
+            continue;
+        }
+        const struct outcome outcome = outcome_of(arena, spec, cluster, gpus, 1);
+        past_the_best =
+            consider(arena, spec, &outcome, &sizing) ? 0 : past_the_best + !outcome.refusal;
+        if (sizing.chosen.runs &&
+            past_the_best >= (outcome_is_yes(&sizing.chosen) && isnan(spec->budget_usd)
+                                  ? patience
+                                  : SIZES_PAST_THE_BEST)) {
+            break;
+        }
+    }
+    if (spec_has_target(spec) && outcome_is_yes(&sizing.chosen)) {
+        try_half_way(arena, spec, &sizing);
+    }
+    return sizing;
+}
