@@ -1,6 +1,6 @@
 #include "plan/serve_advice.h"
 
-#include "plan/serve_plan.h"
+#include "plan/serve.h"
 
 /* Smaller gains are within the model's error. */
 static const double WORTHWHILE_GAIN = 1.1;

@@ -1,7 +1,7 @@
 #include "plan/serve_benchmark.h"
 
 #include "base/number.h"
-#include "plan/serve_plan.h"
+#include "plan/serve.h"
 
 enum { MOST_SIMULATED_REQUESTS = 100000 };
 /* A run that reaches this share of its rate was not held back by its limit on concurrency. */
@@ -136,7 +136,7 @@ bool serve_benchmark_expect(struct arena *arena, struct serve_spec spec,
 
     struct arena *scratch = arena_child(arena);
     struct serve_result result;
-    const bool ok = serve_plan(scratch, &spec, &result, error);
+    const bool ok = plan_serve(scratch, &spec, &result, error);
     if (ok) {
         expect_result(arena, &result, comparison);
     }

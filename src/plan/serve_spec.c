@@ -37,6 +37,37 @@ struct load serve_uniform_load(enum load_kind kind, double amount, double input_
                          .longest_tokens = input_tokens + output_tokens};
 }
 
+bool serve_spec_allow_for_spreads(struct serve_spec *spec)
+{
+    const struct traffic *traffic = &spec->simulation.traffic;
+    struct load *load = &spec->load;
+    if (traffic->input_spread == 0 && traffic->output_spread == 0) {
+        return true;
+    }
+    const double longest = longest_drawn_tokens(load->input_tokens, traffic->input_spread) +
+                           longest_drawn_tokens(load->output_tokens, traffic->output_spread);
+    load->longest_tokens =
+        max_of(load->longest_tokens, min_of(longest, serve_longest_allowed_tokens(spec)));
+    return load->longest_tokens >= longest;
+}
+
+int serve_spec_refuse_long_requests(struct serve_spec *spec, struct requests *requests)
+{
+    const int limit = serve_longest_allowed_tokens(spec);
+    const size_t count = requests->count;
+    int longest = 0;
+    requests->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int tokens = requests->items[i].input_tokens + requests->items[i].output_tokens;
+        longest = max_int(longest, tokens);
+        if (tokens <= limit) {
+            requests->items[requests->count++] = requests->items[i];
+        }
+    }
+    spec->simulation.too_long_requests = (double)(count - requests->count);
+    return longest;
+}
+
 static bool check_lengths(const struct serve_spec *spec, struct error *error)
 {
     const int input = (int)spec->load.input_tokens;

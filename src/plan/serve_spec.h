@@ -57,6 +57,15 @@ struct serve_spec serve_spec_open(const struct model *model, const struct cluste
 struct load serve_uniform_load(enum load_kind kind, double amount, double input_tokens,
                                double output_tokens);
 
+/* Makes room for the longest request that the traffic draws. False if the limit cuts that one. */
+bool serve_spec_allow_for_spreads(struct serve_spec *spec);
+
+/*
+ * Takes out of a trace, and counts, the requests that an engine refuses at once as too long.
+ * Returns the tokens of the longest of all.
+ */
+int serve_spec_refuse_long_requests(struct serve_spec *spec, struct requests *requests);
+
 /* Fails without a load, on requests that the engine would refuse, or too many to simulate. */
 bool serve_spec_check(const struct serve_spec *spec, struct error *error);
 

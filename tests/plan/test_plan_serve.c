@@ -1,8 +1,8 @@
 /* Serving plans from a typed spec, with no flags and no report. */
 #include "support/support.h"
 
+#include "plan/serve.h"
 #include "plan/serve_advice.h"
-#include "plan/serve_plan.h"
 
 static struct serve_spec spec_of(const char *model_flags, struct load load)
 {
@@ -21,7 +21,7 @@ static struct serve_result planned(const struct serve_spec *spec)
 {
     struct serve_result result;
     struct error error;
-    assert_true(serve_plan(test_arena(), spec, &result, &error));
+    assert_true(plan_serve(test_arena(), spec, &result, &error));
     return result;
 }
 
@@ -83,12 +83,12 @@ static void a_bad_spec_is_refused(void **state)
     struct serve_result result;
     struct error error;
     spec.engine.max_model_len = 1024;
-    assert_false(serve_plan(test_arena(), &spec, &result, &error));
+    assert_false(plan_serve(test_arena(), &spec, &result, &error));
     assert_contains(error.message, "give 1200 or more");
 
     spec.engine.max_model_len = UNSET;
     spec.load = (struct load){0};
-    assert_false(serve_plan(test_arena(), &spec, &result, &error));
+    assert_false(plan_serve(test_arena(), &spec, &result, &error));
     assert_contains(error.message, "needs a load");
 }
 

@@ -14,7 +14,7 @@
 #include "commands/serve/simulation_report.h"
 #include "commands/serve/spec_options.h"
 #include "commands/serve/words.h"
-#include "plan/serve_plan.h"
+#include "plan/serve.h"
 
 enum { MAX_ANSWERS = 512 };
 
@@ -33,7 +33,7 @@ static bool plan_all(struct run *run, const struct hardware_choice *hardware,
         struct serve_result service;
         spec.cluster = &hardware->clusters.items[i / sizes];
         spec.gpus = hardware->gpus.count > 0 ? (int)hardware->gpus.items[i % sizes] : UNSET;
-        if (!serve_plan(run->arena, &spec, &service, run->error)) {
+        if (!plan_serve(run->arena, &spec, &service, run->error)) {
             report_note(run->report, "Left out for %s: %s.",
                         spec.gpus == UNSET
                             ? spec.cluster->accelerator.id

@@ -5,7 +5,7 @@
 #include "commands/serve/figures.h"
 #include "commands/serve/given.h"
 #include "commands/serve/words.h"
-#include "plan/serve_ranking.h"
+#include "plan/serve_compare.h"
 
 static void report_rows(struct run *run, const struct serve_results *services,
                         bool is_whole_catalog)

@@ -4,7 +4,7 @@
 #include "commands/serve/words.h"
 #include "commands/uncertainty.h"
 #include "launch/serve/launch.h"
-#include "plan/serve_plan.h"
+#include "plan/serve.h"
 
 enum { MOST_RUNNERS_UP = 4, MOST_FRONTIER_ROWS = 8 };
 

@@ -55,21 +55,12 @@ static bool refuse_flags(struct run *run, const char *const *names, const char *
     return true;
 }
 
-/* An engine refuses these at once, so they put no load on it. */
 static bool set_aside_long_requests(struct run *run, struct serve_spec *spec,
                                     struct requests *requests)
 {
     const int limit = serve_longest_allowed_tokens(spec);
     const size_t count = requests->count;
-    int longest = 0;
-    requests->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        const int tokens = requests->items[i].input_tokens + requests->items[i].output_tokens;
-        longest = max_int(longest, tokens);
-        if (tokens <= limit) {
-            requests->items[requests->count++] = requests->items[i];
-        }
-    }
+    const int longest = serve_spec_refuse_long_requests(spec, requests);
     const size_t too_long = count - requests->count;
     const char *source =
         spec->engine.max_model_len == UNSET ? "the model's config" : "--max-model-len";
@@ -86,7 +77,6 @@ static bool set_aside_long_requests(struct run *run, struct serve_spec *spec,
                     too_long, count, too_long == 1 ? "is" : "are", number_short(limit).text, source,
                     number_short(longest).text);
     }
-    spec->simulation.too_long_requests = (double)too_long;
     return true;
 }
 
@@ -162,23 +152,6 @@ static bool use_trace(struct run *run, const struct simulation_flags *flags,
     return true;
 }
 
-static void allow_for_spreads(struct run *run, const struct simulation_flags *flags,
-                              struct serve_spec *spec)
-{
-    struct load *load = &spec->load;
-    if (flags->input_spread > 0 || flags->output_spread > 0) {
-        const double longest = longest_drawn_tokens(load->input_tokens, flags->input_spread) +
-                               longest_drawn_tokens(load->output_tokens, flags->output_spread);
-        load->longest_tokens =
-            max_of(load->longest_tokens, min_of(longest, serve_longest_allowed_tokens(spec)));
-        if (load->longest_tokens < longest) {
-            report_note(run->report,
-                        "Requests drawn longer than the limit of %s tokens are cut to it.",
-                        number_short(load->longest_tokens).text);
-        }
-    }
-}
-
 bool simulation_from_options(struct run *run, struct serve_spec *spec)
 {
     static const char *const OF_TRACES[] = {"trace-speed", "time-unit", "date-order",
@@ -208,8 +181,9 @@ bool simulation_from_options(struct run *run, struct serve_spec *spec)
         return FAIL_OPTION(run->error, "requests",
                            "with --simulate off, a rate is answered for a run without end");
     }
-    if (spec->simulation.is_wanted) {
-        allow_for_spreads(run, &flags, spec);
+    if (spec->simulation.is_wanted && !serve_spec_allow_for_spreads(spec)) {
+        report_note(run->report, "Requests drawn longer than the limit of %s tokens are cut to it.",
+                    number_short(spec->load.longest_tokens).text);
     }
     return refuse_flags(run, OF_TRACES, "this only counts with --trace") &&
            (spec->simulation.is_wanted ||

@@ -1,4 +1,4 @@
-#include "plan/serve_plan.h"
+#include "plan/serve.h"
 
 #include "hardware/require.h"
 #include "serve/choices.h"
@@ -110,7 +110,7 @@ static bool choose_deployment(struct arena *arena, struct serve_result *result, 
     return true;
 }
 
-bool serve_plan(struct arena *arena, const struct serve_spec *spec, struct serve_result *out,
+bool plan_serve(struct arena *arena, const struct serve_spec *spec, struct serve_result *out,
                 struct error *error)
 {
     const struct accelerator *accelerator = &spec->cluster->accelerator;

@@ -3,20 +3,20 @@
  *
  *     struct serve_spec spec = serve_spec_open(&model, &cluster, catalog, constants);
  *     spec.load = serve_uniform_load(LOAD_CONCURRENCY, 64, 1024, 256);
- *     if (serve_plan(arena, &spec, &result, error)) {
+ *     if (plan_serve(arena, &spec, &result, error)) {
  *         const struct ranged tpot_s = ranged_by(result.state.tpot_s, result.spreads.tpot);
  */
-#ifndef RIDGE_PLAN_SERVE_PLAN_H
-#define RIDGE_PLAN_SERVE_PLAN_H
+#ifndef RIDGE_PLAN_SERVE_H
+#define RIDGE_PLAN_SERVE_H
 
 #include "plan/serve_result.h"
 #include "serve/frontier.h"
 
 /* Fails only on bad input: a service that does not fit or misses its targets is a result. */
-bool serve_plan(struct arena *arena, const struct serve_spec *spec, struct serve_result *out,
+bool plan_serve(struct arena *arena, const struct serve_spec *spec, struct serve_result *out,
                 struct error *error);
 
-/* The search that serve_plan() runs, for trying a changed spec in closed form. */
+/* The search that plan_serve() runs, for trying a changed spec in closed form. */
 struct serve_search serve_search_of(struct arena *arena, const struct serve_spec *spec);
 
 /* Of closed loops, whatever the load was. It points into `result`. */

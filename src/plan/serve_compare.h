@@ -1,6 +1,6 @@
 /* The best of several services. */
-#ifndef RIDGE_PLAN_SERVE_RANKING_H
-#define RIDGE_PLAN_SERVE_RANKING_H
+#ifndef RIDGE_PLAN_SERVE_COMPARE_H
+#define RIDGE_PLAN_SERVE_COMPARE_H
 
 #include "plan/serve_result.h"
 

@@ -1,4 +1,4 @@
-#include "plan/serve_ranking.h"
+#include "plan/serve_compare.h"
 
 static bool is_better(const struct serve_result *a, const struct serve_result *b)
 {
