@@ -222,19 +222,9 @@ bool hardware_resolve(struct run *run, const struct catalog *catalog,
 static bool apply_calibration(struct run *run, const char *path, const struct cluster_file *file)
 {
     for (size_t i = 0; i < file->calibration.count; i++) {
-        const struct saved_constant *saved = &file->calibration.items[i];
-        struct constant *constant = constants_find(run->constants, saved->name);
-        if (!constant) {
-            return FAIL_AT(run->error, path, saved->line,
-                           "calibration: unknown constant '%.100s'; remove this line", saved->name);
+        if (!saved_constant_apply(&file->calibration.items[i], path, run->constants, run->error)) {
+            return false;
         }
-        if (saved->value < constant->min || saved->value > constant->max) {
-            return FAIL_AT(run->error, path, saved->line,
-                           "calibration: %s must be from %s to %s, not %s", constant->name,
-                           number_exact(constant->min).text, number_exact(constant->max).text,
-                           number_exact(saved->value).text);
-        }
-        constant->value = saved->value;
         run->is_calibrated = true;
     }
     return true;

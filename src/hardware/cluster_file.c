@@ -215,12 +215,19 @@ static bool read_calibration(const struct reader *reader, const struct doc *map,
     }
     for (size_t i = 0; map && i < map->count; i++) {
         const struct doc *entry = &map->items[i];
-        if (!isfinite(field_number(entry))) {
-            return FAIL_AT(reader->error, reader->path, entry->line, "%.100s must be a number",
+        const struct doc *value = doc_get(entry, "value");
+        const struct doc *catalog = doc_get(entry, "catalog");
+        const bool is_pair = value && catalog && entry->count == 2;
+        const struct saved_constant saved = {.name = entry->key,
+                                             .value = field_number(is_pair ? value : entry),
+                                             .catalog = is_pair ? field_number(catalog) : NAN,
+                                             .line = entry->line};
+        if (!isfinite(saved.value) || (is_pair && !isfinite(saved.catalog))) {
+            return FAIL_AT(reader->error, reader->path, entry->line,
+                           "%.100s must be a number, or {value: NUMBER, catalog: NUMBER}",
                            entry->key);
         }
-        *LIST_PUSH(reader->arena, &file->calibration) = (struct saved_constant){
-            .name = entry->key, .value = field_number(entry), .line = entry->line};
+        *LIST_PUSH(reader->arena, &file->calibration) = saved;
     }
     return true;
 }
@@ -329,6 +336,18 @@ static void write_list(struct buffer *out, const char *name, const struct key *k
     }
 }
 
+void cluster_file_add_constant(struct buffer *out, const struct saved_constant *saved, int indent)
+{
+    buffer_printf(out, "%*s", indent, "");
+    quote_yaml(out, saved->name);
+    if (isnan(saved->catalog)) {
+        buffer_printf(out, ": %s\n", number_exact(saved->value).text);
+    } else {
+        buffer_printf(out, ": {value: %s, catalog: %s}\n", number_exact(saved->value).text,
+                      number_exact(saved->catalog).text);
+    }
+}
+
 const char *cluster_file_text(struct arena *arena, const struct cluster_file *file)
 {
     struct buffer out = {.arena = arena};
@@ -344,9 +363,7 @@ const char *cluster_file_text(struct arena *arena, const struct cluster_file *fi
                sizeof(struct saved_fault));
     buffer_add(&out, file->calibration.count > 0 ? "calibration:\n" : "");
     for (size_t i = 0; i < file->calibration.count; i++) {
-        buffer_add(&out, "  ");
-        quote_yaml(&out, file->calibration.items[i].name);
-        buffer_printf(&out, ": %s\n", number_exact(file->calibration.items[i].value).text);
+        cluster_file_add_constant(&out, &file->calibration.items[i], 2);
     }
     return buffer_text(&out);
 }

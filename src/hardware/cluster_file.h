@@ -2,7 +2,9 @@
 #ifndef RIDGE_HARDWARE_CLUSTER_FILE_H
 #define RIDGE_HARDWARE_CLUSTER_FILE_H
 
+#include "base/buffer.h"
 #include "hardware/cluster.h"
+#include "hardware/saved_constants.h"
 #include "input/file.h"
 
 enum { CLUSTER_FILE_VERSION = 1, MAX_CLUSTER_FILE_BYTES = 16 << 20 };
@@ -54,12 +56,6 @@ struct saved_fault {
     double remaining; /* the share of the healthy rate that is left */
 };
 
-struct saved_constant {
-    const char *name;
-    double value;
-    int line; /* in the file that it was read from */
-};
-
 struct cluster_file {
     const char *name;
     const char *accelerator;
@@ -80,7 +76,7 @@ struct cluster_file {
     struct saved_nodes LIST_OF(struct saved_node) nodes;
     struct saved_rates LIST_OF(struct saved_rate) measured;
     struct saved_faults LIST_OF(struct saved_fault) faults;
-    struct saved_constants LIST_OF(struct saved_constant) calibration;
+    struct saved_constants calibration;
 };
 
 /* With nothing stated. */
@@ -88,6 +84,8 @@ struct cluster_file cluster_file_empty(void);
 bool cluster_file_read(struct arena *arena, const struct files *files, const char *path,
                        struct cluster_file *out, struct error *error);
 const char *cluster_file_text(struct arena *arena, const struct cluster_file *file);
+/* One line of its calibration. */
+void cluster_file_add_constant(struct buffer *out, const struct saved_constant *saved, int indent);
 
 /* The slowest of each part, from the faults and the measured rates. */
 struct health cluster_file_health(const struct cluster_file *file);

@@ -8,7 +8,8 @@
 /* One pass over the fields, as doc_get() is slow to find that a key is absent. */
 static struct constant constant_of(const char *name, const struct doc *entry)
 {
-    struct constant constant = {.name = name, .value = NAN, .prior = NAN, .min = NAN, .max = NAN};
+    struct constant constant = {
+        .name = name, .value = NAN, .uncalibrated = NAN, .prior = NAN, .min = NAN, .max = NAN};
     for (const struct doc *field = entry->items; field < entry->items + entry->count; field++) {
         if (text_equal(field->key, "value")) {
             constant.value = field->number;

@@ -7,7 +7,8 @@
 struct constant {
     const char *name; /* "collective.nvlink_efficiency": the area, then the constant */
     double value;
-    double prior; /* what independent measurements suggest; a fit is pulled towards it */
+    double uncalibrated; /* its value before a cluster file changed it; NAN until one does */
+    double prior;        /* what independent measurements suggest; a fit is pulled towards it */
     double min;
     double max;
     bool fitted;     /* its origin; a fit leaves the measured, assumed and hand-tuned alone */

@@ -102,6 +102,11 @@ static void mistakes_are_refused_with_their_line(void **state)
         {"measured: [{op: allgater, gpus: 8, busbw_gbs: 1}]", "'all-gather'"},
         {"faults: [{kind: hot, remaining: 0.5}]", "needs an 'effect'"},
         {"faults: [{kind: hot, effect: compute, remaining: 50}]", "from 0 to 1"},
+        {"calibration: {serve.step_scale: {value: 1.1}}", "{value: NUMBER, catalog: NUMBER}"},
+        {"calibration: {serve.step_scale: {value: 1, catalog: x}}", "must be a number"},
+        {"calibration: {serve.step_scale: {value: 1, catalog: 1, max: 2}}", "must be a number"},
+        {"calibration: {serve.step_scale: {value: 0, catalog: 0}}", "a catalog value of 0"},
+        {"calibration: {serve.step_scale: {value: 9, catalog: 1}}", "must be from"},
         {"calibration: {kernel.magic: 1}", "unknown constant"},
         {"calibration: {collective.nvlink4_efficiency: 9}", "must be from"}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {

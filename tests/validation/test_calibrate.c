@@ -64,7 +64,8 @@ static void the_rest_of_a_file_is_kept_and_a_second_run_changes_nothing(void **s
     answered("calibrate runs.csv --save %s", path);
     const char *first = read_text(path);
     assert_contains(first, "# Rack 7\nversion: 1\ncalibration: # ask Ann\n"
-                           "    collective.network_rate_factor: 0.8");
+                           "    collective.network_rate_factor: {value: 0.8");
+    assert_contains(first, ", catalog: 1}\n");
     assert_contains(first, kept);
     answered("calibrate runs.csv --save %s", path);
     assert_string_equal(read_text(path), first);

@@ -2,8 +2,6 @@
 
 #include "base/buffer.h"
 #include "base/list.h"
-#include "base/number.h"
-#include "base/quote.h"
 #include "base/text.h"
 #include "commands/cluster_options.h"
 #include "commands/validation/predict.h"
@@ -93,14 +91,15 @@ static struct saved_constants merged_constants(struct arena *arena, struct saved
     for (size_t j = 0; j < fit->unknowns.count; j++) {
         const struct constant *constant = &fitted->items[fit->unknowns.items[j]];
         if (calibration->best.position[j] != 0) {
-            *LIST_PUSH(arena, &merged) = (struct saved_constant){constant->name, constant->value};
+            *LIST_PUSH(arena, &merged) = (struct saved_constant){
+                .name = constant->name, .value = constant->value, .catalog = constant->prior};
         }
         if (calibration->constrained[j]) {
             *LIST_PUSH(arena, &replaced) = constant->name;
         }
     }
     for (size_t i = 0; i < old.count; i++) {
-        if (text_list_find(&replaced, old.items[i].name) == replaced.count) {
+        if (text_list_find(&replaced, saved_constant_name(&old.items[i])) == replaced.count) {
             *LIST_PUSH(arena, &merged) = old.items[i];
         }
     }
@@ -124,9 +123,7 @@ static void add_constants(struct buffer *out, struct saved_constants constants, 
     for (size_t i = 0; i < constants.count; i++) {
         const struct saved_constant *constant = &constants.items[i];
         if (constant->line == 0 || constant->line == line) {
-            buffer_printf(out, "%*s", indent, "");
-            quote_yaml(out, constant->name);
-            buffer_printf(out, ": %s\n", number_exact(constant->value).text);
+            cluster_file_add_constant(out, constant, indent);
         }
     }
 }

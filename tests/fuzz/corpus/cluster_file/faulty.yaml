@@ -18,3 +18,4 @@ faults:
   - {kind: nvlink-down, node: "007", device: GPU 3, effect: scaleup, remaining: 0.8, summary: a}
 calibration:
   collective.nvlink4_efficiency: 0.8
+  serve.step_scale: {value: 1.1, catalog: 1}
