@@ -1,7 +1,8 @@
-/* Refuses what a job file could not hold, or would leave out. */
+#include "commands/emit/check.h"
+
 #include "base/number.h"
 #include "base/text.h"
-#include "commands/emit/flags.h"
+#include "launch/site.h"
 
 /* Sets of files. The two kinds of acceptance test come after the kinds of enum job_kind. */
 enum {
@@ -70,8 +71,9 @@ static const char *files_text(struct arena *arena, unsigned files)
                                         files & (SLURM | JOBSET) ? ", without --acceptance" : "");
 }
 
-bool emit_require_none_of(struct run *run, const char *option, const char *text,
-                          const char *characters, const char *reader)
+/* Fails, naming `option`, if the text holds any of the characters, which `reader` cannot take. */
+static bool require_none_of(struct run *run, const char *option, const char *text,
+                            const char *characters, const char *reader)
 {
     const char *found = text ? strpbrk(text, characters) : NULL;
     return !found ||
@@ -169,51 +171,35 @@ static bool check_rdma(struct run *run, const char *text)
                        text);
 }
 
-static bool check_mounts(struct run *run, const struct emit_flags *flags)
+static bool check_mounts(struct run *run, const struct job_spec *spec)
 {
-    const bool is_slurm = flags->kind == JOB_SLURM;
-    if (is_slurm && flags->mounts.count > 0 && !flags->image) {
+    const bool is_slurm = spec->kind == JOB_SLURM;
+    if (is_slurm && spec->mounts.count > 0 && !spec->image) {
         return FAIL_OPTION(run->error, "mounts", "there is no container; give --image too");
     }
-    for (size_t i = 0; i < flags->mounts.count; i++) {
-        const char *path = flags->mounts.items[i];
+    for (size_t i = 0; i < spec->mounts.count; i++) {
+        const char *path = spec->mounts.items[i];
         if (path[0] != '/') {
             return FAIL_OPTION(run->error, "mounts", "\"%s\" must start with '/'", path);
         }
-        if (is_slurm && !emit_require_none_of(run, "mounts", path, ":", "Pyxis")) {
+        if (is_slurm && !require_none_of(run, "mounts", path, ":", "Pyxis")) {
             return false;
         }
     }
     return true;
 }
 
-bool emit_check_volume(struct run *run, const struct job_site *site, const char *volume_path)
-{
-    for (size_t i = 0; i < site->mounts.count && site->kind != JOB_SLURM; i++) {
-        const char *path = site->mounts.items[i];
-        bool is_taken = text_equal(path, volume_path) || text_equal(path, "/dev/shm");
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            is_taken = is_taken || text_equal(path, site->mounts.items[earlier]);
-        }
-        if (is_taken) {
-            return FAIL_OPTION(run->error, "mounts", "the job already mounts \"%s\"; leave it out",
-                               path);
-        }
-    }
-    return true;
-}
-
-static bool check_kind(struct run *run, const struct emit_flags *flags, enum emit_source source,
+static bool check_kind(struct run *run, const struct job_spec *spec, enum emit_source source,
                        bool is_sweep)
 {
-    const unsigned file = flags->kind == UNSET ? 0 : 1U << flags->kind;
+    const unsigned file = spec->kind == UNSET ? 0 : 1U << spec->kind;
     const bool serves = source == EMIT_FROM_SERVE;
-    if (flags->is_acceptance && !(file & (SLURM | JOBSET))) {
+    if (spec->is_acceptance && !(file & (SLURM | JOBSET))) {
         return FAIL_OPTION(run->error, "acceptance", "needs --emit slurm or --emit jobset");
     }
     if (file && !(file & (serves ? SERVING : TRAINING))) {
         return FAIL_OPTION(run->error, "emit", "%s is written by `ridge %s`; here give %s",
-                           JOB_KIND_NAMES[flags->kind], serves ? "train" : "serve",
+                           JOB_KIND_NAMES[spec->kind], serves ? "train" : "serve",
                            files_text(run->arena, serves ? SERVING : TRAINING | TESTS));
     }
     if (file && is_sweep) {
@@ -226,12 +212,12 @@ static bool check_kind(struct run *run, const struct emit_flags *flags, enum emi
 
 bool emit_check(struct run *run, enum emit_source source, bool is_sweep)
 {
-    const struct emit_flags flags = emit_flags_read(run);
-    if (!check_kind(run, &flags, source, is_sweep)) {
+    const struct job_spec spec = emit_flags_read(run);
+    if (!check_kind(run, &spec, source, is_sweep)) {
         return false;
     }
-    unsigned file = flags.kind == UNSET ? 0 : 1U << flags.kind;
-    if (flags.is_acceptance) {
+    unsigned file = spec.kind == UNSET ? 0 : 1U << spec.kind;
+    if (spec.is_acceptance) {
         file = file == SLURM ? SLURM_TEST : KUBE_TEST;
     }
     const unsigned own_files = source == EMIT_FROM_SERVE ? SERVING : TRAINING | TESTS;
@@ -250,8 +236,34 @@ bool emit_check(struct run *run, enum emit_source source, bool is_sweep)
             return false;
         }
     }
-    return (flags.kind != JOB_SLURM || !flags.name ||
-            check_form(run, "job-name", flags.name, FORM_LINE)) &&
-           (!flags.rdma_resource || check_rdma(run, flags.rdma_resource)) &&
-           check_mounts(run, &flags);
+    return (spec.kind != JOB_SLURM || !spec.name ||
+            check_form(run, "job-name", spec.name, FORM_LINE)) &&
+           (!spec.rdma_resource || check_rdma(run, spec.rdma_resource)) && check_mounts(run, &spec);
+}
+
+bool emit_check_training(struct run *run, const struct job_spec *spec,
+                         const struct job_target *target)
+{
+    const char *path = spec->save_path;
+    const bool is_local = path && !strstr(path, "://");
+    const char *const needs_plan[] = {"model-path", "dataset", "steps", "tokens"};
+    for (size_t i = 0; i < COUNT_OF(needs_plan); i++) {
+        if (!target->plan && run_given(run, needs_plan[i])) {
+            return FAIL_OPTION(run->error, needs_plan[i], "has no effect without --model");
+        }
+    }
+    if (spec->kind == JOB_SLURM) {
+        return (target_has_usual_gpus(target) ||
+                FAIL_OPTION(run->error, "emit",
+                            "the Slurm script asks for GPUs, and %s is not one; give "
+                            "jobset",
+                            target->cluster->accelerator.id)) &&
+               (!spec->image || !is_local ||
+                require_none_of(run, "checkpoint-dir", path, ",:", "Pyxis"));
+    }
+    if (is_local && path[0] != '/') {
+        return FAIL_OPTION(run->error, "checkpoint-dir",
+                           "the volume is mounted here, so it must start with '/'");
+    }
+    return true;
 }

@@ -1,9 +1,6 @@
 #include "commands/emit/flags.h"
 
-const char *const JOB_KIND_NAMES[] = {"slurm", "jobset", "trainjob", "deployment",
-                                      "lws",   "docker", "compose",  NULL};
-
-#define FLAG(field) offsetof(struct emit_flags, field)
+#define FLAG(field) offsetof(struct job_spec, field)
 
 static const struct option EMIT_TABLE[] = {
     {"emit", OPTION_CHOICE, FLAG(kind), "Write a file that is ready to submit, and nothing else",
@@ -77,16 +74,16 @@ const struct option_group EMIT_PARTITION_OPTIONS = {"Job file: Slurm", PARTITION
 const struct option_group EMIT_SERVING_OPTIONS = {"Job file: serving", SERVING_TABLE};
 const struct option_group ACCEPTANCE_OPTIONS = {"Job file: acceptance tests", ACCEPTANCE_TABLE};
 
-struct emit_flags emit_flags_read(struct run *run)
+struct job_spec emit_flags_read(struct run *run)
 {
     const struct option_group *const groups[] = {&EMIT_OPTIONS, &EMIT_TRAINING_OPTIONS,
                                                  &EMIT_PARTITION_OPTIONS, &EMIT_SERVING_OPTIONS,
                                                  &ACCEPTANCE_OPTIONS};
-    struct emit_flags flags = {0};
+    struct job_spec spec = {0};
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        run_options(run, groups[i], &flags);
+        run_options(run, groups[i], &spec);
     }
     /* `ridge place` has a row of its own for this one. */
-    flags.partition = settings_text(run->settings, "partition");
-    return flags;
+    spec.partition = settings_text(run->settings, "partition");
+    return spec;
 }

@@ -38,9 +38,3 @@ struct launch_settings launch_settings_read(struct run *run, const struct job *j
     }
     return settings;
 }
-
-struct program launch_as_program(const struct launch *launch)
-{
-    return (struct program){launch->environment, launch->words, launch->config_name,
-                            launch->config_text};
-}

@@ -42,7 +42,7 @@ static bool emit(struct run *run, const struct placement *placement)
     const struct node_choice *choice = &placement->choice;
     const struct run_conditions conditions =
         run_conditions_read(run, question->hardware.catalog, question->flags.tokens);
-    const struct emit_target target = {
+    const struct job_target target = {
         .gpus = placement->gpus,
         .gpus_per_node = placement->gpus_per_node,
         .cluster = placement->cluster,

@@ -109,9 +109,10 @@ bool answer_one(struct run *run, const struct train_result *result)
     if (!spec->figures_only) {
         report_in_detail(run, result);
     }
-    return emit_job(run, &(struct emit_target){.gpus = outcome->gpus,
-                                               .gpus_per_node = outcome->cluster->gpus_per_node,
-                                               .cluster = outcome->cluster,
-                                               .plan = &outcome->plan,
-                                               .conditions = &spec->conditions});
+    return emit_job(run, &(struct job_target){.gpus = outcome->gpus,
+                                              .gpus_per_node = outcome->cluster->gpus_per_node,
+                                              .cluster = outcome->cluster,
+                                              .plan = &outcome->plan,
+                                              .misses_goals = !outcome_is_yes(outcome),
+                                              .conditions = &spec->conditions});
 }

@@ -2,7 +2,7 @@
 #ifndef RIDGE_LAUNCH_TRAIN_COMMAND_H
 #define RIDGE_LAUNCH_TRAIN_COMMAND_H
 
-#include "base/arena.h"
+#include "launch/job/shell.h"
 
 /* What a plan does not decide. Any text may be NULL. */
 struct launch_settings {
@@ -35,5 +35,11 @@ struct launch {
     const char *config_text;
     struct text_list caveats; /* where the command differs from the plan, as sentences */
 };
+
+static inline struct program launch_as_program(const struct launch *launch)
+{
+    return (struct program){launch->environment, launch->words, launch->config_name,
+                            launch->config_text};
+}
 
 #endif

@@ -1,6 +1,10 @@
+#include "launch/site.h"
+
 #include "base/number.h"
 #include "base/text.h"
-#include "commands/emit/flags.h"
+
+const char *const JOB_KIND_NAMES[] = {"slurm", "jobset", "trainjob", "deployment",
+                                      "lws",   "docker", "compose",  NULL};
 
 const char *dns_label(struct arena *arena, const char *name)
 {
@@ -53,30 +57,30 @@ static const char *usual_topology_label(const struct cluster *cluster)
     return cluster->network.fabric == FABRIC_EFA ? "topology.k8s.aws/network-node-layer-3" : NULL;
 }
 
-struct job_site emit_site(struct run *run, const struct emit_flags *flags,
-                          const struct cluster *cluster, const char *usual_name,
-                          const char *usual_image)
+struct job_site job_site_of(struct job_file *file, const struct cluster *cluster,
+                            const char *usual_name, const char *usual_image)
 {
-    const bool is_slurm = flags->kind == JOB_SLURM;
+    const struct job_spec *spec = file->spec;
+    const bool is_slurm = spec->kind == JOB_SLURM;
     struct job_site site = {
-        .kind = (enum job_kind)flags->kind,
-        .name = flags->name && is_slurm
-                    ? flags->name
-                    : dns_label(run->arena, flags->name ? flags->name : usual_name),
-        .image = flags->image || is_slurm ? flags->image : usual_image,
-        .mounts = flags->mounts,
-        .partition = flags->partition,
-        .account = flags->account,
-        .time_limit_s = flags->time_limit_hours * SECONDS_PER_HOUR,
-        .namespace_name = flags->namespace_name,
-        .queue = flags->queue,
-        .topology_label = flags->topology_label,
-        .volume_claim = flags->volume_claim,
-        .token_secret = flags->token_secret,
+        .kind = (enum job_kind)spec->kind,
+        .name = spec->name && is_slurm
+                    ? spec->name
+                    : dns_label(file->arena, spec->name ? spec->name : usual_name),
+        .image = spec->image || is_slurm ? spec->image : usual_image,
+        .mounts = spec->mounts,
+        .partition = spec->partition,
+        .account = spec->account,
+        .time_limit_s = spec->time_limit_hours * SECONDS_PER_HOUR,
+        .namespace_name = spec->namespace_name,
+        .queue = spec->queue,
+        .topology_label = spec->topology_label,
+        .volume_claim = spec->volume_claim,
+        .token_secret = spec->token_secret,
         .cluster = cluster,
         .node_gpus = cluster ? cluster->gpus_per_node : 1,
     };
-    site.stated_name = flags->name && !text_equal(flags->name, site.name) ? flags->name : NULL;
+    site.stated_name = spec->name && !text_equal(spec->name, site.name) ? spec->name : NULL;
     if (!site.topology_label) {
         site.topology_label = usual_topology_label(cluster);
     }
@@ -84,31 +88,30 @@ struct job_site emit_site(struct run *run, const struct emit_flags *flags,
     if (!site.topology_label && !site.queue) {
         site.topology_label = "topology.kubernetes.io/zone";
     }
-    choose_rdma(run->arena, flags->rdma_resource, &site);
+    choose_rdma(file->arena, spec->rdma_resource, &site);
     return site;
 }
 
-struct job_site emit_site_of_target(struct run *run, const struct emit_flags *flags,
-                                    const struct emit_target *target, const char *usual_name,
-                                    const char *usual_image)
+struct job_site job_site_of_target(struct job_file *file, const struct job_target *target,
+                                   const char *usual_name, const char *usual_image)
 {
-    struct job_site site = emit_site(run, flags, target->cluster, usual_name, usual_image);
+    struct job_site site = job_site_of(file, target->cluster, usual_name, usual_image);
     site.node_gpus = target->gpus_per_node;
     site.hosts = target->hosts;
     site.tolerated = target->tolerated;
     site.partition = site.partition ? site.partition : target->partition;
-    if (target->topology_label && !flags->topology_label) {
+    if (target->topology_label && !file->spec->topology_label) {
         site.topology_label = target->topology_label;
     }
     return site;
 }
 
-bool emit_is_from(const struct emit_target *target, enum vendor vendor)
+bool target_is_from(const struct job_target *target, enum vendor vendor)
 {
     return (target->cluster ? target->cluster->accelerator.vendor : VENDOR_NVIDIA) == vendor;
 }
 
-const char *emit_start_command(const struct job_site *site)
+const char *site_start_command(const struct job_site *site)
 {
     switch (site->kind) {
     case JOB_SLURM:
@@ -122,51 +125,65 @@ const char *emit_start_command(const struct job_site *site)
     }
 }
 
-void emit_remark(struct run *run, struct job_site *site, const char *format, ...)
+void site_remark(struct job_file *file, struct job_site *site, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = arena_vprintf(run->arena, format, arguments);
+    const char *text = arena_vprintf(file->arena, format, arguments);
     va_end(arguments);
     if (site->remarks.count > 0) {
-        report_note(run->report, "%s", text);
+        *LIST_PUSH(file->arena, &file->notes) = text;
     }
-    *LIST_PUSH(run->arena, &site->remarks) = text;
+    *LIST_PUSH(file->arena, &site->remarks) = text;
 }
 
-void emit_site_remarks(struct run *run, struct job_site *site, bool uses_fabric)
+void site_remark_on_defaults(struct job_file *file, struct job_site *site, bool uses_fabric)
 {
     if (site->stated_name) {
-        emit_remark(run, site, "It is named %s, as \"%s\" is not a name that is allowed here.",
+        site_remark(file, site, "It is named %s, as \"%s\" is not a name that is allowed here.",
                     site->name, site->stated_name);
     }
     if (!uses_fabric || site->kind == JOB_SLURM) {
         return;
     }
     const struct cluster *cluster = site->cluster;
-    if (!run_given(run, "rdma-resource") && site->rdma_resource) {
-        emit_remark(run, site, "The NICs are taken to be the resource %s; see --rdma-resource.",
+    if (!file->spec->rdma_resource && site->rdma_resource) {
+        site_remark(file, site, "The NICs are taken to be the resource %s; see --rdma-resource.",
                     site->rdma_resource);
-    } else if (!run_given(run, "rdma-resource") &&
-               (!cluster || cluster->network.fabric != FABRIC_TCP)) {
-        emit_remark(run, site,
+    } else if (!file->spec->rdma_resource && (!cluster || cluster->network.fabric != FABRIC_TCP)) {
+        site_remark(file, site,
                     "The pods ask for no NICs; name their resource with --rdma-resource.");
     }
-    if (site->hosts.count == 0 && !run_given(run, "pack-by")) {
-        emit_remark(run, site, "To keep the pods close, name your switches' label with --pack-by.");
+    if (site->hosts.count == 0 && !file->spec->topology_label) {
+        site_remark(file, site,
+                    "To keep the pods close, name your switches' label with --pack-by.");
     }
     if (cluster && cluster->accelerator.vendor == VENDOR_GOOGLE) {
-        emit_remark(run, site, "Add the node selectors for your TPU type and slice topology.");
+        site_remark(file, site, "Add the node selectors for your TPU type and slice topology.");
     } else if (cluster && cluster->accelerator.vendor == VENDOR_NVIDIA &&
                cluster->accelerator.scaleup.domain_size > cluster->gpus_per_node) {
-        emit_remark(run, site, "NVLink between nodes needs a claim on a ComputeDomain; add yours.");
+        site_remark(file, site,
+                    "NVLink between nodes needs a claim on a ComputeDomain; add yours.");
     }
 }
 
-void emit_nothing(struct run *run, const char *why)
+bool target_has_usual_gpus(const struct job_target *target)
 {
-    if (run_given(run, "emit")) {
-        report_set_no(run->report, true);
-        report_summary(run->report, "No job file was written, as %s.", why);
+    return target_is_from(target, VENDOR_NVIDIA) || target_is_from(target, VENDOR_AMD);
+}
+
+bool site_check_volume(struct job_file *file, const struct job_site *site, const char *volume_path)
+{
+    for (size_t i = 0; i < site->mounts.count && site->kind != JOB_SLURM; i++) {
+        const char *path = site->mounts.items[i];
+        bool is_taken = text_equal(path, volume_path) || text_equal(path, "/dev/shm");
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            is_taken = is_taken || text_equal(path, site->mounts.items[earlier]);
+        }
+        if (is_taken) {
+            return FAIL_OPTION(file->error, "mounts", "the job already mounts \"%s\"; leave it out",
+                               path);
+        }
     }
+    return true;
 }

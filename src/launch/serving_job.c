@@ -1,9 +1,8 @@
 /* Job files for a service. */
 #include "base/number.h"
 #include "base/text.h"
-#include "commands/emit/flags.h"
 #include "launch/serve/launch.h"
-#include "plan/serve_result.h"
+#include "launch/site.h"
 
 #define MOUNTED_WEIGHTS "/model"
 
@@ -47,14 +46,14 @@ static const char *choose_weights(const struct serve_spec *spec, struct serving_
     return job->weights_path = weights[0] == '/' ? weights : MOUNTED_WEIGHTS;
 }
 
-static void add_pool(struct run *run, const struct pool *pool, enum role role, int spares,
+static void add_pool(struct job_file *file, const struct pool *pool, enum role role, int spares,
                      const char *weights, struct job_site *site, struct serving_job *job)
 {
     const struct engine_command command =
-        engine_command_of(run->arena, &pool->replica, role, weights);
+        engine_command_of(file->arena, &pool->replica, role, weights);
     const char *suffix = role == ROLE_PREFILL ? "-prefill" : "-decode";
     job->pools[job->pool_count++] = (struct serving_pool){
-        .name = arena_printf(run->arena, "%s%s", site->name, role == ROLE_BOTH ? "" : suffix),
+        .name = arena_printf(file->arena, "%s%s", site->name, role == ROLE_BOTH ? "" : suffix),
         .words = command.words,
         .replicas = pool->replicas + spares,
         .size = {serve_layout_gpus(pool->replica.layout), site->node_gpus},
@@ -66,58 +65,59 @@ static void add_pool(struct run *run, const struct pool *pool, enum role role, i
             is_new = is_new && !text_equal(site->remarks.items[k], command.caveats.items[i]);
         }
         if (is_new) {
-            emit_remark(run, site, "%s", command.caveats.items[i]);
+            site_remark(file, site, "%s", command.caveats.items[i]);
         }
     }
 }
 
-static bool check_docker(struct run *run, const struct job_site *site,
+static bool check_docker(struct job_file *file, const struct job_site *site,
                          const struct serving_job *job)
 {
     const struct accelerator *part = &site->cluster->accelerator;
     const struct serving_pool *pool = &job->pools[0];
     const int gpus = pool->replicas * pool->size.gpus;
     if (part->kind != ENGINE_GPU || part->mig_profile) {
-        return FAIL_OPTION(run->error, "emit", "%s is for whole GPUs; give deployment",
+        return FAIL_OPTION(file->error, "emit", "%s is for whole GPUs; give deployment",
                            JOB_KIND_NAMES[site->kind]);
     }
     if (job->pool_count > 1 || gpus > site->node_gpus) {
-        return FAIL_OPTION(run->error, "emit",
+        return FAIL_OPTION(file->error, "emit",
                            "%s is for one node and one pool, and this service has %s; give %s",
                            JOB_KIND_NAMES[site->kind],
                            job->pool_count > 1 ? "two pools"
-                                               : arena_printf(run->arena, "%d GPUs, %d to a node",
+                                               : arena_printf(file->arena, "%d GPUs, %d to a node",
                                                               gpus, site->node_gpus),
                            job_size_nodes(pool->size) > 1 ? "lws" : "deployment");
     }
     return job->port + pool->replicas - 1 <= MAX_PORT ||
-           FAIL_OPTION(run->error, "port", "each replica takes the next port; give %d at most",
+           FAIL_OPTION(file->error, "port", "each replica takes the next port; give %d at most",
                        MAX_PORT - pool->replicas + 1);
 }
 
-static bool check_pools(struct run *run, const struct job_site *site, const struct serving_job *job)
+static bool check_pools(struct job_file *file, const struct job_site *site,
+                        const struct serving_job *job)
 {
     for (int i = 0; i < job->pool_count; i++) {
         const struct job_size size = job->pools[i].size;
         const int nodes = job_size_nodes(size);
         if (nodes > 1 && job->engine == SERVING_TRTLLM) {
-            return FAIL_OPTION(run->error, "emit",
+            return FAIL_OPTION(file->error, "emit",
                                "a replica spans %d nodes, for which TensorRT-LLM needs MPI; give "
                                "--engine vllm or sglang, or a layout that fits a node",
                                nodes);
         }
         if (nodes > 1 && site->kind != JOB_LWS) {
-            return FAIL_OPTION(run->error, "emit", "a replica spans %d nodes; give lws", nodes);
+            return FAIL_OPTION(file->error, "emit", "a replica spans %d nodes; give lws", nodes);
         }
         if (size.gpus % nodes != 0) {
             return FAIL_OPTION(
-                run->error, "emit",
+                file->error, "emit",
                 "a replica's %d GPUs do not divide evenly among its %d nodes; change "
                 "--tp or --pp",
                 size.gpus, nodes);
         }
     }
-    return (site->kind != JOB_DOCKER && site->kind != JOB_COMPOSE) || check_docker(run, site, job);
+    return (site->kind != JOB_DOCKER && site->kind != JOB_COMPOSE) || check_docker(file, site, job);
 }
 
 static void time_service(const struct serve_result *service, struct serving_job *job)
@@ -131,90 +131,87 @@ static void time_service(const struct serve_result *service, struct serving_job 
         clamp(number_or(LOAD_MARGIN * request_s, 0), SHORTEST_GRACE_S, LONGEST_GRACE_S);
 }
 
-static void remark_on_service(struct run *run, const struct serve_result *service,
+static void remark_on_service(struct job_file *file, const struct serve_result *service,
                               const struct serving_job *job, struct job_site *site)
 {
     const bool is_kube = site->kind == JOB_DEPLOYMENT || site->kind == JOB_LWS;
-    emit_remark(run, site,
+    site_remark(file, site,
                 "The weights load in about %s. A start may take %s, with the engine's "
                 "warm-up%s.",
                 number_duration(service->cold_start.time_s).text,
                 number_duration(job->start_s).text, job->weights_source ? "" : " and the download");
     if (!service->spec->model_path) {
-        emit_remark(run, site, "Name the model's folder or repository with --model-path.");
+        site_remark(file, site, "Name the model's folder or repository with --model-path.");
     } else if (is_kube && job->weights_source && job->weights_source[0] != '/') {
-        emit_remark(run, site, "Copy what is in %s to the volume first.", job->weights_source);
+        site_remark(file, site, "Copy what is in %s to the volume first.", job->weights_source);
     } else if (is_kube && !job->weights_source && !site->volume_claim) {
-        emit_remark(run, site, "Each start downloads the model, unless --volume-claim keeps it.");
+        site_remark(file, site, "Each start downloads the model, unless --volume-claim keeps it.");
     }
-    if (!run_given(run, "image") && text_ends(site->image, ":latest")) {
-        emit_remark(run, site, "Pin the engine's version with --image.");
+    if (!file->spec->image && text_ends(site->image, ":latest")) {
+        site_remark(file, site, "Pin the engine's version with --image.");
     }
     if (!is_kube) {
-        emit_remark(run, site, "The engine asks for no key, so it listens on this host only.%s",
+        site_remark(file, site, "The engine asks for no key, so it listens on this host only.%s",
                     job->pools[0].replicas > 1 ? " Each replica has its own port." : "");
     }
     if (!service->meets_targets) {
-        emit_remark(run, site, "This service misses its targets: %s.",
+        site_remark(file, site, "This service misses its targets: %s.",
                     SERVE_VERDICT_NAMES[service->verdict]);
     }
-    emit_site_remarks(run, site, job->pool_count > 1 || job_size_nodes(job->pools[0].size) > 1);
+    site_remark_on_defaults(file, site,
+                            job->pool_count > 1 || job_size_nodes(job->pools[0].size) > 1);
 }
 
-static void describe(struct run *run, const struct serve_result *service, struct job_site *site)
+static void describe(struct job_file *file, const struct serve_result *service,
+                     struct job_site *site)
 {
-    emit_remark(run, site, "Serves %s on %s as %s%s. Start it with `%s`.",
+    site_remark(file, site, "Serves %s on %s as %s%s. Start it with `%s`.",
                 service->spec->model->name, site->cluster->accelerator.id,
-                serve_deployment_text(run->arena, &service->deployment),
-                service->spares.gpus > 0 ? ", with spares" : "", emit_start_command(site));
+                serve_deployment_text(file->arena, &service->deployment),
+                service->spares.gpus > 0 ? ", with spares" : "", site_start_command(site));
 }
 
-bool emit_service(struct run *run, const struct serve_result *service)
+bool job_file_serve(struct job_file *file, const struct serve_result *service)
 {
     static const enum serving_engine ENGINES[] = {[SERVE_VLLM] = SERVING_VLLM,
                                                   [SERVE_SGLANG] = SERVING_SGLANG,
                                                   [SERVE_TRTLLM] = SERVING_TRTLLM};
-    const struct emit_flags flags = emit_flags_read(run);
-    if (flags.kind == UNSET) {
-        return true;
-    }
     const struct cluster *cluster = service->search.setup->cluster;
     const enum serve_engine engine = service->search.setup->settings.engine;
     if (service->is_bound || engine == SERVE_GENERIC) {
-        return FAIL_OPTION(run->error, "emit", "there is no engine to start; %s",
+        return FAIL_OPTION(file->error, "emit", "there is no engine to start; %s",
                            service->is_bound ? "this accelerator has its maker's own"
                                              : "give --engine vllm, sglang or trtllm");
     }
     if (!service->fits) {
-        emit_nothing(run, "the model does not fit");
+        file->obstacle = "the model does not fit";
         return true;
     }
     const struct deployment *deployment = &service->deployment;
-    struct job_site site = emit_site(run, &flags, cluster, service->spec->model->name,
-                                     usual_image(engine, cluster->accelerator.vendor));
+    struct job_site site = job_site_of(file, cluster, service->spec->model->name,
+                                       usual_image(engine, cluster->accelerator.vendor));
     if (!site.image) {
-        return FAIL_OPTION(run->error, "image", "give one with this engine for %s",
+        return FAIL_OPTION(file->error, "image", "give one with this engine for %s",
                            cluster->accelerator.id);
     }
-    struct serving_job job = {.engine = ENGINES[engine], .port = flags.port};
+    struct serving_job job = {.engine = ENGINES[engine], .port = file->spec->port};
     const char *weights = choose_weights(service->spec, &job);
     const bool is_split = deployment_is_disaggregated(deployment);
-    describe(run, service, &site);
-    add_pool(run, &deployment->decode, is_split ? ROLE_DECODE : ROLE_BOTH,
+    describe(file, service, &site);
+    add_pool(file, &deployment->decode, is_split ? ROLE_DECODE : ROLE_BOTH,
              service->spares.decode_replicas, weights, &site, &job);
     if (is_split) {
-        add_pool(run, &deployment->prefill, ROLE_PREFILL, service->spares.prefill_replicas, weights,
-                 &site, &job);
+        add_pool(file, &deployment->prefill, ROLE_PREFILL, service->spares.prefill_replicas,
+                 weights, &site, &job);
     }
-    if (!emit_require_text(run, "model", service->spec->model_path) ||
-        !check_pools(run, &site, &job) ||
-        !emit_check_volume(run, &site, job.weights_source ? job.weights_path : CACHE_PATH)) {
+    if (!check_pools(file, &site, &job) ||
+        !site_check_volume(file, &site, job.weights_source ? job.weights_path : CACHE_PATH)) {
         return false;
     }
     time_service(service, &job);
-    remark_on_service(run, service, &job, &site);
-    report_set_job_file(run->report, site.kind == JOB_DOCKER || site.kind == JOB_COMPOSE
-                                         ? write_docker_serving(run->arena, &site, &job)
-                                         : write_kube_serving(run->arena, &site, &job));
+    remark_on_service(file, service, &job, &site);
+    file->text = site.kind == JOB_DOCKER || site.kind == JOB_COMPOSE
+                     ? write_docker_serving(file->arena, &site, &job)
+                     : write_kube_serving(file->arena, &site, &job);
     return true;
 }
