@@ -14,7 +14,7 @@ static const char *rent_text(struct arena *arena, const struct offer *offer)
                                     : arena_copy(arena, number_usd(offer->price.value).text);
 }
 
-static void report_providers(struct run *run, const struct estimate *estimate)
+static void report_providers(struct run *run, const struct cost_estimate *estimate)
 {
     static const struct column COLUMNS[] = {
         {"provider", "Provider"},   {"usd_per_gpu_hour", "A GPU-hour"},
@@ -50,7 +50,7 @@ static int compare_carbon(const void *left, const void *right)
     return order_of(a, b);
 }
 
-static void report_regions(struct run *run, const struct estimate *estimate)
+static void report_regions(struct run *run, const struct cost_estimate *estimate)
 {
     struct item *root = report_root(run->report);
     const double mwh = bill_of(&estimate->tariff, estimate->gpu_hours).energy_mwh;
@@ -62,7 +62,7 @@ static void report_regions(struct run *run, const struct estimate *estimate)
     for (size_t i = 0; i < regions.count; i++) {
         const struct region *region = &regions.items[i];
         const double tonnes = co2_tonnes(mwh, region->carbon_g_per_kwh.value);
-        const bool is_chosen = region->id == estimate->question->prices.region.id;
+        const bool is_chosen = region->id == estimate->spec->prices.region.id;
         struct item *row = report_object(rows, NULL, NULL);
         report_text(row, "region", NULL, region->id);
         report_text(row, "name", NULL, region->name);
@@ -83,7 +83,7 @@ static void report_regions(struct run *run, const struct estimate *estimate)
                              dirtiest->name));
 }
 
-static void chart_break_even(struct run *run, const struct estimate *estimate)
+static void chart_break_even(struct run *run, const struct cost_estimate *estimate)
 {
     enum { STEPS = 50, FIRST_STEP = 10 };
     const double rent_usd = estimate->tariff.usd_per_gpu_hour;
@@ -106,7 +106,7 @@ static void chart_break_even(struct run *run, const struct estimate *estimate)
     }
 }
 
-void report_alternatives(struct run *run, const struct estimate *estimate)
+void report_alternatives(struct run *run, const struct cost_estimate *estimate)
 {
     if (!isnan(estimate->hour.total_usd) && !isnan(estimate->tariff.usd_per_gpu_hour)) {
         chart_break_even(run, estimate);

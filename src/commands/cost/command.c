@@ -8,13 +8,19 @@ enum { MAX_ANSWERS = 4096 };
 
 static const char *const COOLING_NAMES[] = {"air", "liquid", NULL};
 
-#define AT(field) offsetof(struct cost_flags, field)
+struct cost_question {
+    struct cost_spec spec;
+    double hours; /* NAN unless stated, and then the spec's days follow it */
+    struct hardware_choice hardware;
+};
+
+#define AT(field) offsetof(struct cost_question, spec.field)
 
 static const struct option SITE_TABLE[] = {
     {"days", OPTION_NUMBER, AT(days), "Days of work to price", "365", .min = 1e-6, .max = 1e5,
      .is_main = true},
-    {"hours", OPTION_NUMBER, AT(hours), "Hours of work to price, in place of --days", .min = 1e-6,
-     .max = 1e6},
+    {"hours", OPTION_NUMBER, offsetof(struct cost_question, hours),
+     "Hours of work to price, in place of --days", .min = 1e-6, .max = 1e6},
     {"site-mw", OPTION_NUMBER, AT(site_mw),
      "The site's power, cooling included; without --gpus, finds the largest cluster", .min = 1e-6,
      .max = 1e5, .is_main = true},
@@ -47,7 +53,7 @@ static const struct option_group SITE_OPTIONS = {"The work and the site", SITE_T
 static const struct option_group OWNING_OPTIONS = {"Owning", OWNING_TABLE};
 
 /* Fails if there is nothing to say, or if the site is to be checked against an unknown power. */
-static bool check_answerable(struct run *run, const struct estimate *estimate)
+static bool check_answerable(struct run *run, const struct cost_estimate *estimate)
 {
     const bool asks_of_site =
         run_given(run, "site-mw") || run_given(run, "rack-kw") || run_given(run, "cooling");
@@ -63,35 +69,35 @@ static bool check_answerable(struct run *run, const struct estimate *estimate)
                        estimate->cluster->accelerator.id);
 }
 
-static void report_size(struct item *parent, const struct estimate *estimate)
+static void report_size(struct item *parent, const struct cost_estimate *estimate)
 {
     report_bool(parent, "fits", NULL, estimate_fits(estimate));
     report_integer(parent, "gpus", NULL, estimate->gpus);
-    report_number(parent, "days", NULL, estimate->question->flags.days);
+    report_number(parent, "days", NULL, estimate->spec->days);
     report_number(parent, "gpu_hours", "GPU-hours", estimate->gpu_hours);
 }
 
 /* "30 days", "1 hour" */
-static const char *length_text(struct arena *arena, const struct cost_flags *flags)
+static const char *length_text(struct arena *arena, const struct cost_question *question)
 {
-    const double length = number_or(flags->hours, flags->days);
+    const double length = number_or(question->hours, question->spec.days);
     return arena_printf(arena, "%s %s%s", number_exact(length).text,
-                        isnan(flags->hours) ? "day" : "hour", plural(length));
+                        isnan(question->hours) ? "day" : "hour", plural(length));
 }
 
-static void summarise(struct run *run, const struct estimate *estimate)
+static void summarise(struct run *run, const struct cost_question *question,
+                      const struct cost_estimate *estimate)
 {
     struct arena *arena = run->arena;
-    const struct cost_question *question = estimate->question;
     const struct bill bill = bill_of(&estimate->tariff, estimate->gpu_hours);
     const char *shortfall = site_shortfall(arena, estimate);
     const char *name = estimate_name(arena, estimate);
     struct text_list results = {0};
     if (shortfall) {
         report_summary(run->report, "This does not fit the site. %s", shortfall);
-    } else if (!isnan(question->flags.site_mw) && question->hardware.gpus.count == 0) {
+    } else if (!isnan(question->spec.site_mw) && question->hardware.gpus.count == 0) {
         report_summary(
-            run->report, "%s MW can power %s%s.", number_exact(question->flags.site_mw).text, name,
+            run->report, "%s MW can power %s%s.", number_exact(question->spec.site_mw).text, name,
             estimate->gpus + estimate->unit_gpus > MAX_GPUS ? " or more: Ridge counts no further"
                                                             : "");
     }
@@ -104,7 +110,7 @@ static void summarise(struct run *run, const struct estimate *estimate)
         *LIST_PUSH(arena, &results) =
             arena_printf(arena, "%s t of CO2e", number_short(bill.co2_tonnes).text);
     }
-    report_summary(run->report, "%s for %s: %s.", name, length_text(arena, &question->flags),
+    report_summary(run->report, "%s for %s: %s.", name, length_text(arena, question),
                    text_join(arena, results.items, results.count, " and "));
     if (isnan(bill.usd) && estimate->cluster) {
         report_summary(run->report, "For the rent, give --usd-per-gpu-hour.");
@@ -112,14 +118,15 @@ static void summarise(struct run *run, const struct estimate *estimate)
     summarise_owning(run, estimate);
 }
 
-static bool answer_one(struct run *run, const struct estimate *estimate)
+static bool answer_one(struct run *run, const struct cost_question *question,
+                       const struct cost_estimate *estimate)
 {
     struct item *root = report_root(run->report);
     if (!check_answerable(run, estimate)) {
         return false;
     }
     report_set_no(run->report, !estimate_fits(estimate));
-    summarise(run, estimate);
+    summarise(run, question, estimate);
     report_size(root, estimate);
     bill_report(root, &estimate->tariff, estimate->gpu_hours, NO_SPREAD);
     report_owning(run, root, estimate);
@@ -140,7 +147,7 @@ static bool answer_one(struct run *run, const struct estimate *estimate)
 }
 
 static void add_row(struct run *run, struct item *table, struct chart *chart,
-                    const struct estimate *estimate)
+                    const struct cost_question *question, const struct cost_estimate *estimate)
 {
     const struct tariff *tariff = &estimate->tariff;
     const struct bill bill = bill_of(tariff, estimate->gpu_hours);
@@ -159,7 +166,7 @@ static void add_row(struct run *run, struct item *table, struct chart *chart,
     if (shortfall) {
         report_note(run->report, "%s: %s", name, shortfall);
     }
-    if (!estimate->question->hardware.is_whole_catalog) {
+    if (!question->hardware.is_whole_catalog) {
         note_owning(run, estimate);
         report_note(run->report, "Rent%s%s: %s.", estimate->cluster ? " of " : "",
                     estimate->cluster ? tariff->accelerator_id : "",
@@ -170,7 +177,7 @@ static void add_row(struct run *run, struct item *table, struct chart *chart,
                estimate->hour.total_usd * estimate->gpu_hours);
 }
 
-struct estimates LIST_OF(struct estimate);
+struct estimates LIST_OF(struct cost_estimate);
 
 static bool answer_many(struct run *run, const struct cost_question *question,
                         const struct estimates *estimates)
@@ -193,9 +200,9 @@ static bool answer_many(struct run *run, const struct cost_question *question,
     size_t answers = 0;
     size_t fitting = 0;
     for (size_t i = 0; i < estimates->count; i++) {
-        const struct estimate *estimate = &estimates->items[i];
+        const struct cost_estimate *estimate = &estimates->items[i];
         if (check_answerable(run, estimate)) {
-            add_row(run, table, chart, estimate);
+            add_row(run, table, chart, question, estimate);
             answers++;
             fitting += estimate_fits(estimate);
         } else if (question->hardware.is_whole_catalog) {
@@ -208,8 +215,8 @@ static bool answer_many(struct run *run, const struct cost_question *question,
     report_set_no(run->report, fitting == 0);
     report_summary(
         run->report, "%s of work on each of %zu clusters, at a PUE of %s and %s g of CO2e a kWh.",
-        length_text(run->arena, &question->flags), answers, number_exact(question->prices.pue).text,
-        number_short(question->prices.region.carbon_g_per_kwh.value).text);
+        length_text(run->arena, question), answers, number_exact(question->spec.prices.pue).text,
+        number_short(question->spec.prices.region.carbon_g_per_kwh.value).text);
     if (fitting < answers) {
         report_summary(run->report, "The site can take %zu of them.", fitting);
     }
@@ -224,16 +231,17 @@ static bool answer(struct run *run)
 {
     struct cost_question question = {0};
     const struct hardware_choice *hardware = &question.hardware;
-    run_options(run, &SITE_OPTIONS, &question.flags);
-    run_options(run, &OWNING_OPTIONS, &question.flags);
+    run_options(run, &SITE_OPTIONS, &question);
+    run_options(run, &OWNING_OPTIONS, &question);
     if (run_given(run, "hours") && run_given(run, "days")) {
         return FAIL_OPTION(run->error, "hours", "--days gives the length too; leave one out");
     }
-    question.flags.days = number_or(question.flags.hours / HOURS_PER_DAY, question.flags.days);
+    question.spec.days = number_or(question.hours / HOURS_PER_DAY, question.spec.days);
     if (!hardware_from_options(run, &question.hardware) ||
-        !prices_from_options(run, hardware->catalog, &question.prices)) {
+        !prices_from_options(run, hardware->catalog, &question.spec.prices)) {
         return false;
     }
+    question.spec.gpus_per_node = hardware->stated.gpus_per_node;
     const size_t clusters = hardware->clusters.count > 0 ? hardware->clusters.count : 1;
     const size_t sizes = hardware->gpus.count > 0 ? hardware->gpus.count : 1;
     if (clusters * sizes > MAX_ANSWERS) {
@@ -245,9 +253,10 @@ static bool answer(struct run *run)
         const struct cluster *cluster =
             hardware->clusters.count > 0 ? &hardware->clusters.items[i / sizes] : NULL;
         const int gpus = hardware->gpus.count > 0 ? (int)hardware->gpus.items[i % sizes] : UNSET;
-        *LIST_PUSH(run->arena, &estimates) = estimate_make(run->arena, &question, cluster, gpus);
+        *LIST_PUSH(run->arena, &estimates) =
+            estimate_make(run->arena, &question.spec, cluster, gpus);
     }
-    return estimates.count == 1 ? answer_one(run, &estimates.items[0])
+    return estimates.count == 1 ? answer_one(run, &question, &estimates.items[0])
                                 : answer_many(run, &question, &estimates);
 }
 

@@ -15,29 +15,12 @@ static const struct {
     [COST_INTEREST] = {"interest", "Interest"}, [COST_BUILDING] = {"building", "Building"},
     [COST_STAFF] = {"staff", "Staff"},          [COST_ENERGY] = {"energy", "Electricity"}};
 
-static bool can_own(const struct estimate *estimate)
+static bool can_own(const struct cost_estimate *estimate)
 {
     return !isnan(estimate->hour.total_usd);
 }
 
-static double energy_share(const struct estimate *estimate)
-{
-    return estimate->hour.part_usd[COST_ENERGY] / estimate->hour.total_usd;
-}
-
-static double break_even(const struct estimate *estimate)
-{
-    return break_even_utilization(&estimate->owned, estimate->tariff.usd_per_gpu_hour);
-}
-
-static double yearly_opex_usd(const struct estimate *estimate)
-{
-    const double *part_usd = estimate->hour.part_usd;
-    return (part_usd[COST_BUILDING] + part_usd[COST_STAFF] + part_usd[COST_ENERGY]) *
-           estimate->gpus * HOURS_PER_DAY * DAYS_PER_YEAR * estimate->owned.utilization;
-}
-
-static const char *describe_levers(struct arena *arena, const struct estimate *estimate,
+static const char *describe_levers(struct arena *arena, const struct cost_estimate *estimate,
                                    const struct energy_levers *levers)
 {
     const char *hardware =
@@ -53,16 +36,17 @@ static const char *describe_levers(struct arena *arena, const struct estimate *e
 }
 
 static void report_energy_share(struct run *run, struct item *parent,
-                                const struct estimate *estimate)
+                                const struct cost_estimate *estimate)
 {
     const double *part_usd = estimate->hour.part_usd;
     const struct energy_levers levers =
         levers_for_energy_share(&estimate->owned, CLAIMED_ENERGY_SHARE);
     struct item *section = report_section(parent, "Electricity's share of the cost");
-    report_remark(report_fraction(section, "energy_share", "Of owning", energy_share(estimate)),
-                  "Epoch AI finds %s to %s of a model's whole cost, staff included",
-                  number_percent(economic_ratio("energy_share_of_development_low")).text,
-                  number_percent(economic_ratio("energy_share_of_development_high")).text);
+    report_remark(
+        report_fraction(section, "energy_share", "Of owning", estimate_energy_share(estimate)),
+        "Epoch AI finds %s to %s of a model's whole cost, staff included",
+        number_percent(economic_ratio("energy_share_of_development_low")).text,
+        number_percent(economic_ratio("energy_share_of_development_high")).text);
     report_remark(
         report_fraction(section, "energy_share_of_hardware_and_energy", "Without building or staff",
                         part_usd[COST_ENERGY] / (part_usd[COST_SERVERS] + part_usd[COST_NETWORK] +
@@ -72,22 +56,23 @@ static void report_energy_share(struct run *run, struct item *parent,
     report_number(needed, "usd_per_mwh", NULL, levers.usd_per_mwh);
     report_fraction(needed, "hardware_price_share", NULL, levers.hardware_price_share);
     report_number(needed, "lifetime_years", NULL, levers.lifetime_years);
-    if (energy_share(estimate) > 0 && energy_share(estimate) < CLAIMED_ENERGY_SHARE) {
+    if (estimate_energy_share(estimate) > 0 &&
+        estimate_energy_share(estimate) < CLAIMED_ENERGY_SHARE) {
         report_text(section, NULL, "To reach the oft-quoted 60%",
                     describe_levers(run->arena, estimate, &levers));
     }
 }
 
-static void report_against_rent(struct item *section, const struct estimate *estimate)
+static void report_against_rent(struct item *section, const struct cost_estimate *estimate)
 {
     const double rent_usd = estimate->tariff.usd_per_gpu_hour;
     if (isnan(rent_usd)) {
         return;
     }
     const double years = payback_years(&estimate->owned, rent_usd);
-    struct item *utilization = report_fraction(section, "break_even_utilization",
-                                               "Break-even utilization", break_even(estimate));
-    if (break_even(estimate) > 1) {
+    struct item *utilization = report_fraction(
+        section, "break_even_utilization", "Break-even utilization", estimate_break_even(estimate));
+    if (estimate_break_even(estimate) > 1) {
         report_shown_as(utilization, "never");
     }
     struct item *payback = report_number(section, "payback_years", "Years to pay back", years);
@@ -96,7 +81,7 @@ static void report_against_rent(struct item *section, const struct estimate *est
     }
 }
 
-void report_owning(struct run *run, struct item *parent, const struct estimate *estimate)
+void report_owning(struct run *run, struct item *parent, const struct cost_estimate *estimate)
 {
     const struct ownership *owned = &estimate->owned;
     const struct hourly_cost *hour = &estimate->hour;
@@ -112,7 +97,8 @@ void report_owning(struct run *run, struct item *parent, const struct estimate *
     if (!can_own(estimate)) {
         return;
     }
-    report_number(section, "yearly_opex_usd", "To run, a year (OpEx)", yearly_opex_usd(estimate));
+    report_number(section, "yearly_opex_usd", "To run, a year (OpEx)",
+                  estimate_yearly_opex_usd(estimate));
     report_number(section, "owned_usd", "Cost of this work", hour->total_usd * estimate->gpu_hours);
     report_shown_as(report_number(section, "owned_usd_per_gpu_hour", "A GPU-hour", hour->total_usd),
                     number_usd(hour->total_usd).text);
@@ -125,7 +111,7 @@ void report_owning(struct run *run, struct item *parent, const struct estimate *
     report_energy_share(run, parent, estimate);
 }
 
-void summarise_owning(struct run *run, const struct estimate *estimate)
+void summarise_owning(struct run *run, const struct cost_estimate *estimate)
 {
     if (!can_own(estimate)) {
         return;
@@ -138,12 +124,12 @@ void summarise_owning(struct run *run, const struct estimate *estimate)
     report_summary(run->report,
                    "Owned, the same work costs %s; the largest part is %s, and electricity is %s.",
                    number_usd(hour->total_usd * estimate->gpu_hours).text, PARTS[largest].key,
-                   number_percent(hour->total_usd > 0 ? energy_share(estimate) : 0).text);
-    if (break_even(estimate) > 1) {
+                   number_percent(hour->total_usd > 0 ? estimate_energy_share(estimate) : 0).text);
+    if (estimate_break_even(estimate) > 1) {
         report_summary(run->report, "Renting is cheaper however busy the GPUs are.");
-    } else if (!isnan(break_even(estimate))) {
+    } else if (!isnan(estimate_break_even(estimate))) {
         report_summary(run->report, "Owning wins if the GPUs work over %s of the time.",
-                       number_percent(break_even(estimate)).text);
+                       number_percent(estimate_break_even(estimate)).text);
     }
 }
 
@@ -152,9 +138,9 @@ static const char *origin(struct arena *arena, const struct cited *figure)
     return figure->source ? arena_printf(arena, "%s, %s", figure->source, figure->date) : "stated";
 }
 
-static void ask_for_missing(struct run *run, const struct estimate *estimate)
+static void ask_for_missing(struct run *run, const struct cost_estimate *estimate)
 {
-    const struct region *region = &estimate->question->prices.region;
+    const struct region *region = &estimate->spec->prices.region;
     if (isnan(estimate->owned.server_usd)) {
         report_note(run->report, "For the cost of owning %s, give its price with --usd-per-gpu.",
                     estimate->cluster ? estimate->cluster->accelerator.id : "a GPU");
@@ -165,7 +151,7 @@ static void ask_for_missing(struct run *run, const struct estimate *estimate)
     }
 }
 
-void note_owning(struct run *run, const struct estimate *estimate)
+void note_owning(struct run *run, const struct cost_estimate *estimate)
 {
     struct arena *arena = run->arena;
     const struct ownership *owned = &estimate->owned;
@@ -194,8 +180,8 @@ void note_owning(struct run *run, const struct estimate *estimate)
         "a year, a building at %s a kW-month (%s) and power at %s a MWh (%s).",
         number_exact(owned->lifetime_years).text, number_percent(owned->utilization).text,
         number_percent(owned->interest_rate).text,
-        number_usd(estimate->question->flags.owned.staff_usd_per_year).text,
+        number_usd(estimate->spec->owned.staff_usd_per_year).text,
         number_usd(owned->colocation_usd_per_kw_month).text, origin(arena, &building),
         number_usd(owned->usd_per_mwh).text,
-        origin(arena, &estimate->question->prices.region.usd_per_mwh));
+        origin(arena, &estimate->spec->prices.region.usd_per_mwh));
 }

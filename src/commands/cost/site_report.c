@@ -4,17 +4,21 @@
 #include "base/buffer.h"
 #include "base/number.h"
 
-static const char *unit_name(const struct estimate *estimate)
+const char *estimate_name(struct arena *arena, const struct cost_estimate *estimate)
+{
+    const struct numeral gpus = number_short(estimate->gpus);
+    if (!estimate->cluster) {
+        return arena_printf(arena, "%s GPU%s", gpus.text, plural(estimate->gpus));
+    }
+    return hardware_size_name(arena, estimate->cluster, estimate->gpus);
+}
+
+static const char *unit_name(const struct cost_estimate *estimate)
 {
     return estimate->is_rack_system ? "rack system" : "node";
 }
 
-static double site_mw(const struct estimate *estimate)
-{
-    return estimate->gpus * facility_rated_w(&estimate->tariff.power) / WATTS_PER_MW;
-}
-
-static void report_power(struct item *parent, const struct estimate *estimate)
+static void report_power(struct item *parent, const struct cost_estimate *estimate)
 {
     const struct gpu_power *power = &estimate->tariff.power;
     const double kw_per_w_each = estimate->gpus / WATTS_PER_KW;
@@ -25,7 +29,7 @@ static void report_power(struct item *parent, const struct estimate *estimate)
                   (power->node_mean_w + power->network_w) * (power->pue - 1) * kw_per_w_each);
 }
 
-void report_site(struct arena *arena, struct item *parent, const struct estimate *estimate)
+void report_site(struct arena *arena, struct item *parent, const struct cost_estimate *estimate)
 {
     if (!knows_power(estimate)) {
         return;
@@ -34,10 +38,11 @@ void report_site(struct arena *arena, struct item *parent, const struct estimate
     struct item *site = report_section(parent, "The site");
     report_number(site, "mean_power_mw", NULL,
                   estimate->gpus * facility_mean_w(&estimate->tariff.power) / WATTS_PER_MW);
-    struct item *built = report_number(site, "site_mw", "Power to build for", site_mw(estimate));
+    struct item *built =
+        report_number(site, "site_mw", "Power to build for", estimate_site_mw(estimate));
     report_tone(built, estimate->fits_site ? TONE_PLAIN : TONE_BAD);
-    if (site_mw(estimate) < 1) {
-        const double site_kw = site_mw(estimate) * WATTS_PER_MW / WATTS_PER_KW;
+    if (estimate_site_mw(estimate) < 1) {
+        const double site_kw = estimate_site_mw(estimate) * WATTS_PER_MW / WATTS_PER_KW;
         report_shown_as(built, arena_printf(arena, "%s kW", number_short(site_kw).text));
     }
     if (!isnan(estimate->site_max_gpus)) {
@@ -69,26 +74,13 @@ static struct numeral enough_kw(double kw)
     return number_exact(ceil(kw * tenths - slack) / tenths);
 }
 
-/* The cap that brings one node within the rack's power; NAN if it would take over half the TDP. */
-static double power_limit_that_fits(const struct estimate *estimate)
-{
-    if (!estimate->cluster || !isnan(estimate->question->prices.power_per_gpu_w)) {
-        return NAN;
-    }
-    const struct accelerator *accelerator = &estimate->cluster->accelerator;
-    const double excess_w = (estimate->units.each_kw - estimate->rack_kw) * WATTS_PER_KW /
-                            min_int(estimate->unit_gpus, estimate->gpus);
-    const double limit_w = floor(accelerator->power_limit_w - excess_w);
-    return limit_w >= accelerator->tdp_w / 2 ? limit_w : NAN;
-}
-
-static void describe_rack_shortfall(struct buffer *out, const struct estimate *estimate)
+static void describe_rack_shortfall(struct buffer *out, const struct cost_estimate *estimate)
 {
     const double needed_kw = estimate->units.each_kw;
     const double air_kw = economic_ratio("air_cooled_rack_kw");
     buffer_printf(out, "One %s needs %s kW.", unit_name(estimate), number_short(needed_kw).text);
     if (needed_kw > estimate->rack_kw) {
-        const double limit_w = power_limit_that_fits(estimate);
+        const double limit_w = estimate_power_limit_w(estimate);
         buffer_printf(out, " A rack has %s kW; the least that works is --rack-kw %s",
                       number_short(estimate->rack_kw).text, enough_kw(needed_kw).text);
         if (!isnan(limit_w)) {
@@ -97,19 +89,19 @@ static void describe_rack_shortfall(struct buffer *out, const struct estimate *e
         }
         buffer_add(out, ".");
     }
-    if (estimate->question->flags.cooling == COOLING_AIR && needed_kw > air_kw) {
+    if (estimate->spec->cooling == COOLING_AIR && needed_kw > air_kw) {
         buffer_printf(out, " Air cools about %s kW a rack at most; it takes --cooling liquid.",
                       number_short(air_kw).text);
     }
 }
 
-const char *site_shortfall(struct arena *arena, const struct estimate *estimate)
+const char *site_shortfall(struct arena *arena, const struct cost_estimate *estimate)
 {
     struct buffer out = {.arena = arena};
     if (!estimate->fits_site) {
         buffer_printf(&out, "%s need %s MW, and the site has %s MW", estimate_name(arena, estimate),
-                      number_short(site_mw(estimate)).text,
-                      number_exact(estimate->question->flags.site_mw).text);
+                      number_short(estimate_site_mw(estimate)).text,
+                      number_exact(estimate->spec->site_mw).text);
         if (estimate->site_max_gpus > 0) {
             buffer_printf(&out, "; the most that it can power is --gpus %s.",
                           number_exact(estimate->site_max_gpus).text);
@@ -124,9 +116,9 @@ const char *site_shortfall(struct arena *arena, const struct estimate *estimate)
     return out.length > 0 ? buffer_text(&out) : NULL;
 }
 
-void note_site(struct run *run, const struct estimate *estimate)
+void note_site(struct run *run, const struct cost_estimate *estimate)
 {
-    const struct cost_flags *flags = &estimate->question->flags;
+    const struct cost_spec *spec = estimate->spec;
     const double fullest_kw = estimate->compute_racks.fullest_kw;
     const double common_kw = economic_ratio("common_rack_kw");
     const char *id = estimate->cluster ? estimate->cluster->accelerator.id : "these GPUs";
@@ -135,11 +127,11 @@ void note_site(struct run *run, const struct estimate *estimate)
                     "For energy, racks and the site's power with %s, give --power-per-gpu-w.", id);
         return;
     }
-    if (fullest_kw > economic_ratio("air_cooled_rack_kw") && flags->cooling == UNSET) {
+    if (fullest_kw > economic_ratio("air_cooled_rack_kw") && spec->cooling == UNSET) {
         report_note(run->report, "Racks of %s at %s kW need liquid cooling.", id,
                     number_short(fullest_kw).text);
     }
-    if (fullest_kw > common_kw && isnan(flags->rack_kw)) {
+    if (fullest_kw > common_kw && isnan(spec->rack_kw)) {
         report_note(run->report,
                     "Few sites have racks of over %s kW, as %s needs; check yours with --rack-kw.",
                     number_short(common_kw).text, id);
@@ -150,7 +142,7 @@ void note_site(struct run *run, const struct estimate *estimate)
             "Where a node's rating is not published, it is taken as %s times its chips' TDP.",
             number_exact(economic_ratio("server_over_chip_power")).text);
     }
-    if (!isnan(estimate->question->prices.power_per_gpu_w)) {
+    if (!isnan(estimate->spec->prices.power_per_gpu_w)) {
         report_note(run->report,
                     "Racks and the site are sized for --power-per-gpu-w, with no room for peaks.");
     }

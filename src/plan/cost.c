@@ -1,26 +1,15 @@
-/* Puts one cluster on the site, and prices owning it. */
-#include "commands/cost/answer.h"
+#include "plan/cost.h"
 
-#include "base/number.h"
 #include "facility/fabric.h"
 
-const char *estimate_name(struct arena *arena, const struct estimate *estimate)
+static void find_unit(struct cost_estimate *estimate)
 {
-    const struct numeral gpus = number_short(estimate->gpus);
-    if (!estimate->cluster) {
-        return arena_printf(arena, "%s GPU%s", gpus.text, plural(estimate->gpus));
-    }
-    return hardware_size_name(arena, estimate->cluster, estimate->gpus);
-}
-
-static void find_unit(struct estimate *estimate)
-{
-    const struct hardware_choice *hardware = &estimate->question->hardware;
+    const struct cost_spec *spec = estimate->spec;
     const struct cluster *cluster = estimate->cluster;
-    estimate->unit_gpus = cluster ? cluster->gpus_per_node
-                                  : int_or(hardware->stated.gpus_per_node, USUAL_GPUS_PER_NODE);
+    estimate->unit_gpus =
+        cluster ? cluster->gpus_per_node : int_or(spec->gpus_per_node, USUAL_GPUS_PER_NODE);
     const struct part *node = cluster && cluster->node_id
-                                  ? catalog_find(hardware->catalog, PART_NODE, cluster->node_id)
+                                  ? catalog_find(spec->prices.catalog, PART_NODE, cluster->node_id)
                                   : NULL;
     if (node) {
         estimate->is_rack_system = part_number(node, "hosts") > 1;
@@ -30,15 +19,15 @@ static void find_unit(struct estimate *estimate)
     }
 }
 
-static bool is_within_site(struct arena *arena, const struct estimate *estimate, int gpus)
+static bool is_within_site(struct arena *arena, const struct cost_estimate *estimate, int gpus)
 {
-    const struct cost_question *question = estimate->question;
-    const struct tariff tariff = tariff_of(arena, &question->prices, estimate->cluster, gpus);
-    return gpus * facility_rated_w(&tariff.power) <= question->flags.site_mw * WATTS_PER_MW;
+    const struct cost_spec *spec = estimate->spec;
+    const struct tariff tariff = tariff_of(arena, &spec->prices, estimate->cluster, gpus);
+    return gpus * facility_rated_w(&tariff.power) <= spec->site_mw * WATTS_PER_MW;
 }
 
 /* By bisection, as the network's share of the power grows with the cluster. */
-static int most_gpus_on_site(struct arena *arena, const struct estimate *estimate)
+static int most_gpus_on_site(struct arena *arena, const struct cost_estimate *estimate)
 {
     int fitting = 0;
     int too_many = MAX_GPUS / estimate->unit_gpus + 1;
@@ -53,13 +42,13 @@ static int most_gpus_on_site(struct arena *arena, const struct estimate *estimat
     return fitting * estimate->unit_gpus;
 }
 
-static double network_racks(const struct estimate *estimate, double cooling_kw)
+static double network_racks(const struct cost_estimate *estimate, double cooling_kw)
 {
     if (estimate->tariff.power.network_w == 0) {
         return 0;
     }
     const struct fabric_request request =
-        fabric_usual(estimate->question->hardware.catalog, estimate->cluster, estimate->gpus);
+        fabric_usual(estimate->spec->prices.catalog, estimate->cluster, estimate->gpus);
     const struct fabric_design design = fabric_design(&request);
     const struct rack_load switches = {
         .count = ceil(fabric_switches(&design) * estimate->gpus / design.gpus),
@@ -68,22 +57,22 @@ static double network_racks(const struct estimate *estimate, double cooling_kw)
     return rack_up(&switches, estimate->rack_kw, cooling_kw).racks;
 }
 
-static void fill_racks(struct estimate *estimate)
+static void fill_racks(struct cost_estimate *estimate)
 {
-    const struct cost_flags *flags = &estimate->question->flags;
+    const struct cost_spec *spec = estimate->spec;
     const double cooling_kw =
-        flags->cooling == COOLING_AIR ? economic_ratio("air_cooled_rack_kw") : INFINITY;
+        spec->cooling == COOLING_AIR ? economic_ratio("air_cooled_rack_kw") : INFINITY;
     estimate->units.count = divide_up(estimate->gpus, estimate->unit_gpus);
     estimate->units.each_kw = min_int(estimate->unit_gpus, estimate->gpus) *
                               estimate->tariff.power.node_rated_w / WATTS_PER_KW;
-    estimate->rack_kw = number_or(
-        flags->rack_kw, max_of(economic_ratio("common_rack_kw"), estimate->units.each_kw));
+    estimate->rack_kw =
+        number_or(spec->rack_kw, max_of(economic_ratio("common_rack_kw"), estimate->units.each_kw));
     estimate->compute_racks = rack_up(&estimate->units, estimate->rack_kw, cooling_kw);
     estimate->network_racks = network_racks(estimate, cooling_kw);
     estimate->fits_racks = estimate->compute_racks.fits;
 }
 
-static double usual_network_usd(const struct estimate *estimate)
+static double usual_network_usd(const struct cost_estimate *estimate)
 {
     const double share = economic_ratio("network_share_of_hardware_price");
     const int domain = estimate->cluster ? estimate->cluster->accelerator.scaleup.domain_size : 1;
@@ -91,11 +80,11 @@ static double usual_network_usd(const struct estimate *estimate)
     return has_network ? estimate->owned.server_usd * share / (1 - share) : 0;
 }
 
-static void price_owning(struct estimate *estimate)
+static void price_owning(struct cost_estimate *estimate)
 {
-    const struct cost_question *question = estimate->question;
+    const struct cost_spec *spec = estimate->spec;
     struct ownership *owned = &estimate->owned;
-    *owned = question->flags.owned;
+    *owned = spec->owned;
     estimate->server_price = (struct cited){.value = owned->server_usd};
     if (isnan(owned->server_usd) && estimate->cluster &&
         !estimate->cluster->accelerator.mig_profile) {
@@ -106,22 +95,22 @@ static void price_owning(struct estimate *estimate)
     owned->colocation_usd_per_kw_month = number_or(owned->colocation_usd_per_kw_month,
                                                    economic_ratio("colocation_usd_per_kw_month"));
     owned->staff_usd_per_year /= estimate->gpus;
-    owned->usd_per_mwh = question->prices.region.usd_per_mwh.value;
+    owned->usd_per_mwh = spec->prices.region.usd_per_mwh.value;
     owned->power = estimate->tariff.power;
     estimate->hour = owned_hour(owned);
 }
 
-struct estimate estimate_make(struct arena *arena, const struct cost_question *question,
-                              const struct cluster *cluster, int gpus)
+struct cost_estimate estimate_make(struct arena *arena, const struct cost_spec *spec,
+                                   const struct cluster *cluster, int gpus)
 {
-    const bool has_site = !isnan(question->flags.site_mw);
-    struct estimate estimate = {
-        .question = question, .cluster = cluster, .site_max_gpus = NAN, .fits_racks = true};
+    const bool has_site = !isnan(spec->site_mw);
+    struct cost_estimate estimate = {
+        .spec = spec, .cluster = cluster, .site_max_gpus = NAN, .fits_racks = true};
     find_unit(&estimate);
     const int most_gpus = has_site ? most_gpus_on_site(arena, &estimate) : 0;
     estimate.gpus = int_or(gpus, max_int(most_gpus, estimate.unit_gpus));
-    estimate.gpu_hours = estimate.gpus * question->flags.days * HOURS_PER_DAY;
-    estimate.tariff = tariff_of(arena, &question->prices, cluster, estimate.gpus);
+    estimate.gpu_hours = estimate.gpus * spec->days * HOURS_PER_DAY;
+    estimate.tariff = tariff_of(arena, &spec->prices, cluster, estimate.gpus);
     estimate.fits_site = !has_site || is_within_site(arena, &estimate, estimate.gpus);
     if (knows_power(&estimate)) {
         estimate.site_max_gpus = has_site ? (double)most_gpus : NAN;
@@ -129,4 +118,38 @@ struct estimate estimate_make(struct arena *arena, const struct cost_question *q
     }
     price_owning(&estimate);
     return estimate;
+}
+
+double estimate_site_mw(const struct cost_estimate *estimate)
+{
+    return estimate->gpus * facility_rated_w(&estimate->tariff.power) / WATTS_PER_MW;
+}
+
+double estimate_power_limit_w(const struct cost_estimate *estimate)
+{
+    if (!estimate->cluster || !isnan(estimate->spec->prices.power_per_gpu_w)) {
+        return NAN;
+    }
+    const struct accelerator *accelerator = &estimate->cluster->accelerator;
+    const double excess_w = (estimate->units.each_kw - estimate->rack_kw) * WATTS_PER_KW /
+                            min_int(estimate->unit_gpus, estimate->gpus);
+    const double limit_w = floor(accelerator->power_limit_w - excess_w);
+    return limit_w >= accelerator->tdp_w / 2 ? limit_w : NAN;
+}
+
+double estimate_energy_share(const struct cost_estimate *estimate)
+{
+    return estimate->hour.part_usd[COST_ENERGY] / estimate->hour.total_usd;
+}
+
+double estimate_break_even(const struct cost_estimate *estimate)
+{
+    return break_even_utilization(&estimate->owned, estimate->tariff.usd_per_gpu_hour);
+}
+
+double estimate_yearly_opex_usd(const struct cost_estimate *estimate)
+{
+    const double *part_usd = estimate->hour.part_usd;
+    return (part_usd[COST_BUILDING] + part_usd[COST_STAFF] + part_usd[COST_ENERGY]) *
+           estimate->gpus * HOURS_PER_DAY * DAYS_PER_YEAR * estimate->owned.utilization;
 }
