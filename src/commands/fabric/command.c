@@ -46,7 +46,7 @@ static const struct option_group FABRIC_OPTIONS = {"Fabric", OPTIONS};
 struct question {
     struct fabric_flags flags;
     struct hardware_choice hardware;
-    struct workload workload;
+    struct fabric_workload workload;
 };
 
 static bool apply_switch(struct run *run, const struct question *question,
@@ -115,19 +115,33 @@ static bool make_request(struct run *run, const struct question *question,
            FAIL_OPTION(run->error, option, "%s: %s", cluster->accelerator.id, obstacle);
 }
 
+static void note_if_too_big(struct run *run, const struct fabric_workload *workload,
+                            const struct fabric_trial *trial)
+{
+    if (workload->training && fabric_fits(&trial->design) && !trial->layout) {
+        report_note(run->report, "%s does not fit on %d x %s, so it has no step time.",
+                    workload->training->model->name, trial->design.gpus,
+                    trial->design.cluster.accelerator.id);
+    }
+}
+
 static bool try_case(struct run *run, const struct question *question,
-                     const struct cluster *cluster, int gpus, struct trial *trial)
+                     const struct cluster *cluster, int gpus, struct fabric_trial *trial)
 {
     struct fabric_request request;
-    return make_request(run, question, cluster, gpus, &request) &&
-           trial_run(run, &request, &question->workload, trial);
+    if (!make_request(run, question, cluster, gpus, &request) ||
+        !trial_run(run->arena, &request, &question->workload, trial, run->error)) {
+        return false;
+    }
+    note_if_too_big(run, &question->workload, trial);
+    return true;
 }
 
 static bool answer_one(struct run *run, const struct question *question)
 {
     const struct hardware_choice *hardware = &question->hardware;
     struct item *root = report_root(run->report);
-    struct trial chosen;
+    struct fabric_trial chosen;
     if (!try_case(run, question, &hardware->clusters.items[0], (int)hardware->gpus.items[0],
                   &chosen)) {
         return false;
@@ -146,10 +160,14 @@ static bool answer_one(struct run *run, const struct question *question)
         return true;
     }
     draw_fabric(run, design);
-    struct trials trials = {0};
+    struct fabric_trials trials = {0};
     *LIST_PUSH(run->arena, &trials) = chosen;
-    if (fabric_fits(design) && !add_rivals(run, hardware->catalog, &question->workload, &trials)) {
+    if (fabric_fits(design) && !trials_add_rivals(run->arena, hardware->catalog,
+                                                  &question->workload, &trials, run->error)) {
         return false;
+    }
+    for (size_t i = 1; i < trials.count; i++) {
+        note_if_too_big(run, &question->workload, &trials.items[i]);
     }
     if (trials.count > 1) {
         report_comparison(run, &question->workload, &trials);
@@ -170,7 +188,7 @@ static const struct column COLUMNS[] = {{"accelerator", "Part"},
                                         {0}};
 
 static void add_row(struct run *run, struct item *table, struct series *series,
-                    const struct workload *workload, const struct trial *trial)
+                    const struct fabric_workload *workload, const struct fabric_trial *trial)
 {
     const struct fabric_design *design = &trial->design;
     struct item *row = report_row(table);
@@ -202,7 +220,7 @@ static bool answer_many(struct run *run, const struct question *question)
         const struct cluster *cluster = &hardware->clusters.items[i];
         struct series *series = chart_series(chart, cluster->accelerator.id, MARK_LINE_AND_POINTS);
         for (size_t j = 0; j < hardware->gpus.count; j++) {
-            struct trial trial;
+            struct fabric_trial trial;
             if (try_case(run, question, cluster, (int)hardware->gpus.items[j], &trial)) {
                 add_row(run, table, series, &question->workload, &trial);
                 answers++;
@@ -248,7 +266,7 @@ static bool answer(struct run *run)
         return FAIL_OPTION(run->error, "gpus", "the lists ask for %zu answers; the limit is %d",
                            cases, MAX_ANSWERS);
     }
-    question.workload.bytes = question.flags.bytes;
+    question.workload = (struct fabric_workload){run->constants, question.flags.bytes};
     if (model_is_given(run) || is_any_given(run, &TRAINING_OPTIONS) ||
         is_any_given(run, &TUNING_OPTIONS) || is_any_given(run, &LAYOUT_OPTIONS)) {
         if (!train_inputs_read(run, &hardware->gpus, &training)) {

@@ -1,42 +1,9 @@
 /* One design in figures and in words. */
 #include "commands/fabric/answer.h"
 
-#include "base/buffer.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "facility/power.h"
-
-/* "4x4x8" */
-static const char *torus_shape_text(struct arena *arena, const struct torus *torus)
-{
-    struct buffer text = {.arena = arena};
-    for (int axis = 0; axis < torus->axes; axis++) {
-        buffer_printf(&text, axis == 0 ? "%d" : "x%d", torus->size[axis]);
-    }
-    return buffer_text(&text);
-}
-
-static struct numeral ratio_text(const struct fabric_design *design)
-{
-    const double hundredths = 100;
-    return number_exact(round(design->cluster.network.oversubscription * hundredths) / hundredths);
-}
-
-const char *design_label(struct arena *arena, const struct fabric_design *design)
-{
-    const char *fabric = FABRIC_NAMES[design->cluster.network.fabric];
-    if (design->shape == SHAPE_NONE) {
-        return "none needed";
-    }
-    if (design->shape != SHAPE_FAT_TREE) {
-        return arena_printf(arena, "torus %s", torus_shape_text(arena, &design->torus));
-    }
-    if (design->tree.tiers == 1) {
-        return arena_printf(arena, "%s one switch", fabric);
-    }
-    return arena_printf(arena, "%s %d-tier %s %s:1", fabric, design->tree.tiers,
-                        design->request.has_rails ? "rails" : "plain", ratio_text(design).text);
-}
 
 static void report_parts(struct item *parent, const struct fabric_design *design,
                          enum placing placing)
@@ -87,13 +54,7 @@ static void report_shape(struct arena *arena, struct item *parent,
     report_integer(parent, "planes", design->planes > 1 ? "Planes" : NULL, design->planes);
 }
 
-static void report_timing(struct item *parent, const char *key, const char *label,
-                          struct timing timing)
-{
-    uncertainty_number(parent, key, label, timing.time_s, timing.spread);
-}
-
-void report_trial(struct run *run, struct item *parent, const struct trial *trial,
+void report_trial(struct run *run, struct item *parent, const struct fabric_trial *trial,
                   enum placing placing)
 {
     const struct fabric_design *design = &trial->design;
@@ -113,17 +74,17 @@ void report_trial(struct run *run, struct item *parent, const struct trial *tria
     if (placing == ON_ITS_OWN && !isnan(design->price_usd)) {
         report_remark(price, "%s a GPU", number_usd(design->price_usd / design->gpus).text);
     }
-    report_timing(parent, "all_reduce_s", "All-reduce", trial->all_reduce);
-    report_timing(parent, "all_to_all_s", "All-to-all", trial->all_to_all);
+    report_ranged(parent, "all_reduce_s", "All-reduce", trial->all_reduce_s);
+    report_ranged(parent, "all_to_all_s", "All-to-all", trial->all_to_all_s);
     report_text(parent, "bottleneck", NULL, trial->all_to_all_bottleneck);
     if (trial->layout) {
-        report_timing(parent, "step_time_s", "Training step", trial->step);
+        report_ranged(parent, "step_time_s", "Training step", trial->step_s);
         report_text(parent, "layout_summary", "Its best layout", trial->layout);
     }
 }
 
-void report_reach(struct run *run, struct item *parent, const struct workload *workload,
-                  const struct trial *trial)
+void report_reach(struct run *run, struct item *parent, const struct fabric_workload *workload,
+                  const struct fabric_trial *trial)
 {
     const struct situation situation = {&trial->design.cluster, trial->design.gpus,
                                         trial->layout ? workload->training->model : NULL,
@@ -141,15 +102,15 @@ static const char *describe_tree(struct arena *arena, const struct fabric_design
     if (design->tree.tiers == 1) {
         return parts;
     }
-    return arena_printf(arena, "%s: a %s-tier%s fat tree, %s", parts,
-                        TIER_WORDS[design->tree.tiers],
-                        design->request.has_rails ? " rail-optimised" : "",
-                        design->cluster.network.oversubscription > 1
-                            ? arena_printf(arena, "oversubscribed %s:1", ratio_text(design).text)
-                            : "non-blocking");
+    return arena_printf(
+        arena, "%s: a %s-tier%s fat tree, %s", parts, TIER_WORDS[design->tree.tiers],
+        design->request.has_rails ? " rail-optimised" : "",
+        design->cluster.network.oversubscription > 1
+            ? arena_printf(arena, "oversubscribed %s:1", oversubscription_text(design).text)
+            : "non-blocking");
 }
 
-static void summarise_limit(struct run *run, const struct trial *trial)
+static void summarise_limit(struct run *run, const struct fabric_trial *trial)
 {
     const char *limit = trial->all_to_all_bottleneck;
     if (!limit) {
@@ -166,7 +127,7 @@ static void summarise_limit(struct run *run, const struct trial *trial)
     report_summary(run->report, "An all-to-all waits on %s.", limit);
 }
 
-void summarise_design(struct run *run, const struct trial *trial)
+void summarise_design(struct run *run, const struct fabric_trial *trial)
 {
     const struct fabric_design *design = &trial->design;
     const struct fabric_request *request = &design->request;
