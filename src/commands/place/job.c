@@ -8,25 +8,6 @@
 #include "commands/train_report.h"
 #include "hardware/catalog.h"
 
-/* Faults on nodes that were skipped slow nothing, and neither do the rates measured with them. */
-static struct health health_without_skipped(struct run *run, const struct placement *placement)
-{
-    const struct place_question *question = placement->question;
-    struct cluster_file file = question->hardware.stated;
-    struct saved_faults faults = {0};
-    for (size_t i = 0; i < file.faults.count; i++) {
-        const struct saved_fault *fault = &file.faults.items[i];
-        if (!fault->node || !inventory_find(&question->inventory, fault->node)) {
-            *LIST_PUSH(run->arena, &faults) = *fault;
-        }
-    }
-    if (faults.count < file.faults.count) {
-        file.faults = faults;
-        file.measured.count = file.nodes.count = 0;
-    }
-    return cluster_file_health(&file);
-}
-
 static bool find_cluster(struct run *run, struct placement *placement)
 {
     const struct hardware_choice *hardware = &placement->question->hardware;
@@ -44,7 +25,8 @@ static bool find_cluster(struct run *run, struct placement *placement)
     if (!hardware_resolve(run, hardware->catalog, &stated, cluster)) {
         return false;
     }
-    cluster->health = health_without_skipped(run, placement);
+    cluster->health =
+        health_without_skipped(run->arena, hardware->stated, &placement->question->inventory);
     placement->cluster = cluster;
     return true;
 }
@@ -62,44 +44,6 @@ static bool refuse_training_flags(struct run *run)
         }
     }
     return true;
-}
-
-/* The innermost of the layout's groups that spans several nodes: traffic is heaviest there. */
-static int heaviest_group_nodes(const struct job *job, const struct layout *layout)
-{
-    const int spans[] = {max_int(layout->tp * layout->cp, layout->ep),
-                         layout->tp * layout->shard_group, job->gpus / layout->pp};
-    for (size_t i = 0; i < COUNT_OF(spans); i++) {
-        const int size = job->cluster.gpus_per_node;
-        if (spans[i] > size && spans[i] < job->gpus && spans[i] % size == 0) {
-            return spans[i] / size;
-        }
-    }
-    return 1;
-}
-
-/* The model deals ranks evenly to leaves and domains, so it is given this many of each. 0: unknown.
- */
-static struct cluster spread_over(const struct placement *placement, int leaves, int domains)
-{
-    struct cluster cluster = *placement->cluster;
-    struct scaleup *scaleup = &cluster.accelerator.scaleup;
-    if (leaves > 0) {
-        cluster.network.nodes_per_leaf = divide_up(placement->demand.nodes, leaves);
-    }
-    if (domains > 0) {
-        const int domain_gpus = divide_up(placement->demand.nodes, domains) * cluster.gpus_per_node;
-        scaleup->domain_size = min_int(scaleup->domain_size, domain_gpus);
-    }
-    return cluster;
-}
-
-static bool plan_on(struct run *run, const struct placement *placement, int leaves, int domains,
-                    struct train_plan *out)
-{
-    const struct cluster cluster = spread_over(placement, leaves, domains);
-    return train_plan_make(run->arena, &placement->job->inputs, &cluster, placement->gpus, 1, out,
-                           run->error);
 }
 
 bool placement_find_job(struct run *run, struct placement *placement)
@@ -122,19 +66,15 @@ bool placement_time_job(struct run *run, struct placement *placement)
 {
     struct placed_job *job = placement->job;
     const struct span span = placement->choice.span;
-    const struct span all = span_of(&placement->question->inventory, &placement->sieve.kept);
-    const int nodes = placement->demand.nodes;
-    job->scattered_leaves = min_int(nodes, span_leaves(all));
-    /* Dealt round the cluster, no two neighbours in rank order share a leaf or a domain. */
-    if (!plan_on(run, placement, span_leaves(span), span.domains, &job->placed) ||
-        !plan_on(run, placement, span_leaves(all) > 1 ? nodes : span_leaves(all),
-                 all.domains > 1 ? nodes : all.domains, &job->scattered)) {
+    const struct job_nodes nodes = {
+        placement->cluster, placement->gpus, placement->demand.nodes, span,
+        span_of(&placement->question->inventory, &placement->sieve.kept)};
+    if (!placed_job_plan(run->arena, &nodes, job, run->error)) {
         return false;
     }
     placement->demand.is_even = span.domains > 1;
     placement->demand.group_nodes =
-        int_or(placement->question->flags.group_nodes,
-               heaviest_group_nodes(job->placed.job, &plan_step(&job->placed)->layout));
+        int_or(placement->question->flags.group_nodes, job->group_nodes);
     return true;
 }
 

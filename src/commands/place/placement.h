@@ -6,15 +6,7 @@
 #include "place/choose.h"
 #include "place/gpus.h"
 #include "place/sift.h"
-#include "plan/train_plan.h"
-
-/* A training job on the chosen nodes, and on as many spread as widely as the free ones allow. */
-struct placed_job {
-    struct train_inputs inputs;
-    struct train_plan placed;
-    struct train_plan scattered;
-    int scattered_leaves;
-};
+#include "plan/placed_job.h"
 
 struct placement {
     const struct place_question *question;
