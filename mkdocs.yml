@@ -58,6 +58,7 @@ nav:
       - findings.md
       - cluster-file.md
       - probe.md
+      - stacks.md
       - calibration.md
   - Reference:
       - accuracy.md

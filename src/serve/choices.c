@@ -32,6 +32,7 @@ struct enumeration {
     const struct serve_setup *setup;
     const struct layout_limits *limits;
     struct replicas *out;
+    enum firmness obeyed;
 };
 
 static void try_layout(const struct enumeration *all, struct serve_layout layout)
@@ -39,6 +40,7 @@ static void try_layout(const struct enumeration *all, struct serve_layout layout
     const struct layout_limits *limits = all->limits;
     struct error ignored;
     if (serve_layout_check(all->setup->model, layout, "", &ignored) &&
+        !serve_broken_rule(all->setup, layout, false, all->obeyed) &&
         serve_layout_gpus(layout) <= limits->most_gpus &&
         (limits->gpus == UNSET || limits->gpus % serve_layout_gpus(layout) == 0)) {
         *LIST_PUSH(all->arena, all->out) = replica_of(all->setup, layout, limits->needed_tokens);
@@ -105,8 +107,11 @@ static bool explain_no_choice(const struct serve_setup *setup, const struct layo
 bool replica_choices(struct arena *arena, const struct serve_setup *setup,
                      const struct layout_limits *limits, struct replicas *out, struct error *error)
 {
-    const struct enumeration all = {arena, setup, limits, out};
     const struct serve_layout fixed = limits->fixed;
+    const struct layout_rule *refusal = serve_broken_rule(setup, fixed, false, RULE_REFUSING);
+    const bool breaks_rule = serve_broken_rule(setup, fixed, false, RULE_COMMON);
+    const struct enumeration all = {arena, setup, limits, out,
+                                    breaks_rule ? RULE_REFUSING : RULE_COMMON};
     const int domain = max_int(setup->cluster->accelerator.scaleup.domain_size, 1);
     const struct span tps = span_of(fixed.tp, min_int(domain, MOST_OPEN_TP));
     const int stage_gpus = max_int(MOST_OPEN_STAGE_GPUS, fixed.ep);
@@ -118,6 +123,9 @@ bool replica_choices(struct arena *arena, const struct serve_setup *setup,
 
     if (setup->preset_mistake) {
         return FAIL(error, "%s", setup->preset_mistake);
+    }
+    if (refusal) {
+        return FAIL_OPTION(error, refusal->flag, "%s", refusal->message);
     }
     *out = (struct replicas){0};
     for (int tp = tps.first; tp <= tps.last; tp++) {

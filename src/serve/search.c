@@ -257,7 +257,7 @@ static bool may_disaggregate(const struct serve_search *search)
     const bool has_target = !isnan(search->targets.ttft_s) || !isnan(search->targets.tpot_s);
     return search->prefill_gpus == UNSET && is_live && has_target && search->gpus != 1 &&
            serve_layout_is_open(search->decode) && search->most_linked_gpus == MAX_GPUS &&
-           search->setup->software.has_scheduler;
+           !serve_broken_rule(search->setup, search->decode, true, RULE_COMMON);
 }
 
 bool serve_search_run(struct arena *arena, const struct serve_search *search,

@@ -119,7 +119,24 @@ static void choose_software(struct arena *arena, struct serve_setup *setup)
         settings->engine = engine_default(&scope);
     }
     setup->software = engine_resolve(settings->engine, settings->features, &scope);
+    scope_add_model(&scope, setup->model);
+    /* In the order of the values in serve_broken_rule(). */
+    scope_add_variable(&scope, "tp", NULL);
+    scope_add_variable(&scope, "pp", NULL);
+    scope_add_variable(&scope, "ep", NULL);
+    scope_add_variable(&scope, "attention_dp", NULL);
+    scope_add_variable(&scope, "disaggregated", SWITCH_NAMES);
+    const struct preset preset = engine_preset(settings->engine);
+    setup->rules = rules_compile(arena, &preset, &scope);
     setup->preset_mistake = scope_mistake(arena, &scope);
+}
+
+const struct layout_rule *serve_broken_rule(const struct serve_setup *setup,
+                                            struct serve_layout layout, bool is_disaggregated,
+                                            enum firmness least)
+{
+    const int values[] = {layout.tp, layout.pp, layout.ep, layout.attention_dp, is_disaggregated};
+    return rules_broken(&setup->rules, least, values);
 }
 
 const struct serve_setup *serve_setup_new(struct arena *arena, const struct model *model,

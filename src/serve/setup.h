@@ -5,8 +5,10 @@
 #include "model/model.h"
 #include "perf/collective.h"
 #include "perf/kernel.h"
+#include "serve/layout.h"
 #include "serve/tuning.h"
 #include "stack/engine.h"
+#include "stack/rules.h"
 
 /* An engine's settings. In a request, what is open is UNSET or NAN. */
 struct engine_settings {
@@ -40,6 +42,7 @@ struct serve_setup {
     struct host_costs host;    /* and for this engine */
     struct engine_settings settings;
     struct engine_features software;
+    struct layout_rules rules;
     const char *preset_mistake;    /* NULL, unless a file of catalog/stacks/ is wrong */
     struct storage_format storage; /* the checkpoint's, or what `settings.weights` asks for */
     double unfused_share;          /* small kernels and their traffic, over those of vLLM in 2025 */
@@ -57,6 +60,11 @@ const struct serve_setup *serve_setup_new(struct arena *arena, const struct mode
                                           const struct cluster *cluster,
                                           const struct constants *constants,
                                           struct engine_settings request, double sequences_wanted);
+
+/* See rules_broken(). Fields of `layout` may be UNSET. */
+const struct layout_rule *serve_broken_rule(const struct serve_setup *setup,
+                                            struct serve_layout layout, bool is_disaggregated,
+                                            enum firmness least);
 
 /* With everything open. */
 struct engine_settings engine_settings_open(void);

@@ -13,10 +13,15 @@ static const struct fact FEATURES[] = {ENGINE_FEATURES(FEATURE_FACT)};
 
 const struct engine_overrides ENGINE_OPEN = {ENGINE_FEATURES(FEATURE_OPEN)};
 
+struct preset engine_preset(enum serve_engine engine)
+{
+    return preset_builtin("serve", SERVE_ENGINE_NAMES[engine]);
+}
+
 struct engine_features engine_resolve(enum serve_engine engine, struct engine_overrides chosen,
                                       struct scope *scope)
 {
-    const struct preset preset = preset_builtin("serve", SERVE_ENGINE_NAMES[engine]);
+    const struct preset preset = engine_preset(engine);
     int values[] = {ENGINE_FEATURES(FEATURE_CHOSEN)};
     preset_resolve(&preset, FEATURES, COUNT_OF(FEATURES), scope, values);
 

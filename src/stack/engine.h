@@ -69,6 +69,8 @@ struct engine_features {
     ENGINE_FEATURES(FEATURE_MEMBER)
 };
 
+struct preset engine_preset(enum serve_engine engine);
+
 /* Fills what is open from the engine's preset, and adds the features to `scope`. */
 struct engine_features engine_resolve(enum serve_engine engine, struct engine_overrides chosen,
                                       struct scope *scope);

@@ -5,6 +5,7 @@ const char *const FRAMEWORK_NAMES[] = {"megatron", "fsdp",    "torchtitan", "dee
 const char *const ATTENTION_NAMES[] = {"flash", "standard", NULL};
 const char *const OVERLAP_NAMES[] = {"off", "dp", "all", NULL};
 const char *const GRAD_DTYPE_NAMES[] = {"fp32", "bf16", NULL};
+const char *const RECOMPUTE_NAMES[] = {"none", "selective", "full", NULL};
 static const char *const SELECTIVE_NAMES[] = {"core-attention", "elementwise", "alternate",
                                               "mlp-input", NULL};
 static const char *const TUNING_NAMES[] = {"portable", "first-year", "mature", NULL};
@@ -16,10 +17,22 @@ static const struct fact FEATURES[] = {SOFTWARE_FEATURES(FEATURE_FACT)};
 const struct software_choice SOFTWARE_OPEN = {
     .framework = UNSET, .precision = UNSET, SOFTWARE_FEATURES(FEATURE_OPEN)};
 
+void scope_add_layout(struct scope *scope)
+{
+#define ADD_VARIABLE(name, choices) scope_add_variable(scope, #name, choices);
+    LAYOUT_VARIABLES(ADD_VARIABLE)
+    scope_add_variable(scope, "dp", NULL);
+    scope_add_variable(scope, "micro_batches", NULL);
+}
+
+struct preset framework_preset(enum framework framework)
+{
+    return preset_builtin("train", FRAMEWORK_NAMES[framework]);
+}
+
 bool framework_splits_models(enum framework framework)
 {
-    return doc_bool(preset_builtin("train", FRAMEWORK_NAMES[framework]).own.root, "splits_models",
-                    true);
+    return doc_bool(framework_preset(framework).own.root, "splits_models", true);
 }
 
 static struct software resolve_features(struct software_choice chosen, struct scope *scope)
@@ -29,7 +42,7 @@ static struct software resolve_features(struct software_choice chosen, struct sc
         chosen.reduce_dtype = int_or(chosen.reduce_dtype, chosen.grad_dtype);
         chosen.may_sum_narrow = int_or(chosen.may_sum_narrow, false);
     }
-    const struct preset preset = preset_builtin("train", FRAMEWORK_NAMES[chosen.framework]);
+    const struct preset preset = framework_preset(chosen.framework);
     int values[] = {SOFTWARE_FEATURES(FEATURE_CHOSEN)};
     preset_resolve(&preset, FEATURES, COUNT_OF(FEATURES), scope, values);
 

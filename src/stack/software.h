@@ -16,12 +16,14 @@ enum framework {
 enum attention_kernel { ATTENTION_FLASH, ATTENTION_STANDARD };
 enum overlap { OVERLAP_OFF, OVERLAP_DP, OVERLAP_ALL };
 enum grad_dtype { GRAD_FP32, GRAD_BF16 };
+enum recompute { RECOMPUTE_NONE, RECOMPUTE_SELECTIVE, RECOMPUTE_FULL, RECOMPUTE_COUNT };
 
 /* In the order of their enums, NULL-ended. */
 extern const char *const FRAMEWORK_NAMES[];
 extern const char *const ATTENTION_NAMES[];
 extern const char *const OVERLAP_NAMES[];
 extern const char *const GRAD_DTYPE_NAMES[];
+extern const char *const RECOMPUTE_NAMES[];
 
 /* What `--recompute selective` means. */
 enum selective {
@@ -83,7 +85,9 @@ enum moe_routing { ROUTING_UNFUSED, ROUTING_PARTLY_FUSED, ROUTING_FUSED };
     X(enum selective, selective, SELECTIVE_NAMES)                                                  \
     X(bool, recompute_stops_early, SWITCH_NAMES)                                                   \
     X(bool, regathers_inputs, SWITCH_NAMES)                                                        \
-    X(bool, fragments_memory, SWITCH_NAMES)
+    X(bool, fragments_memory, SWITCH_NAMES)                                                        \
+    /* Layouts */                                                                                  \
+    X(bool, copies_kv_heads, SWITCH_NAMES)
 
 /* The user's choices, each of which may be UNSET. Any feature that is set overrides the preset. */
 struct software_choice {
@@ -111,6 +115,24 @@ static inline bool software_is_narrow(const struct software *software)
 {
     return software->precision != software->wide_precision;
 }
+
+/* What a preset's rules may say of a layout, as rows X(name, choices). */
+#define LAYOUT_VARIABLES(X)                                                                        \
+    X(micro_batch, NULL)                                                                           \
+    X(tp, NULL)                                                                                    \
+    X(pp, NULL)                                                                                    \
+    X(cp, NULL)                                                                                    \
+    X(ep, NULL)                                                                                    \
+    X(vpp, NULL)                                                                                   \
+    X(zero, NULL)                                                                                  \
+    X(shard_group, NULL)                                                                           \
+    X(sequence_parallel, SWITCH_NAMES)                                                             \
+    X(recompute, RECOMPUTE_NAMES)
+
+/* Adds those variables, then `dp` and `micro_batches`, which follow from them. */
+void scope_add_layout(struct scope *scope);
+
+struct preset framework_preset(enum framework framework);
 
 /* Whether the framework has any parallelism but data parallelism. */
 bool framework_splits_models(enum framework framework);

@@ -106,6 +106,12 @@ static void choose_software(struct arena *arena, struct job *job)
     scope_add(&scope, "optimizer", OPTIMIZER_NAMES, job->recipe.optimizer);
     scope_add(&scope, "offload", OFFLOAD_NAMES, job->recipe.offload);
     job->software = software_resolve(&job->recipe.software, &job->cluster, &scope);
+    scope_add_model(&scope, job->model);
+    scope_add(&scope, "gpus", NULL, job->gpus);
+    scope_add(&scope, "seq_len", NULL, job->recipe.seq_len);
+    scope_add_layout(&scope);
+    const struct preset preset = framework_preset(job->software.framework);
+    job->rules = rules_compile(arena, &preset, &scope);
     job->preset_mistake = scope_mistake(arena, &scope);
 }
 

@@ -5,6 +5,7 @@
 #include "model/model.h"
 #include "perf/collective.h"
 #include "perf/kernel.h"
+#include "stack/rules.h"
 #include "stack/software.h"
 
 enum method { METHOD_FULL, METHOD_LORA, METHOD_QLORA };
@@ -96,6 +97,7 @@ struct job {
     int gpus;
     struct recipe recipe;
     struct software software;
+    struct layout_rules rules;
     const char *preset_mistake; /* NULL, unless a file of catalog/stacks/ is wrong */
     struct train_constants constants;
     struct device device;

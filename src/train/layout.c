@@ -2,8 +2,6 @@
 
 #include "base/buffer.h"
 
-const char *const RECOMPUTE_NAMES[] = {"none", "selective", "full", NULL};
-
 const struct layout LAYOUT_OPEN = {UNSET, UNSET, UNSET, UNSET, UNSET,
                                    UNSET, UNSET, UNSET, UNSET, UNSET};
 
@@ -96,13 +94,19 @@ static bool check_sharding(const struct job *job, const struct layout *fixed, st
     return true;
 }
 
+static bool check_rules(const struct job *job, const struct layout *fixed, struct error *error)
+{
+    const struct layout_rule *rule = layout_broken_rule(job, fixed, RULE_REFUSING);
+    return !rule || FAIL_OPTION(error, rule->flag, "%s", rule->message);
+}
+
 bool layout_check(const struct job *job, const struct layout *fixed, struct error *error)
 {
     if (job->preset_mistake) {
         return FAIL(error, "%s", job->preset_mistake);
     }
     return check_degrees(job, fixed, error) && check_model(job, fixed, error) &&
-           check_sharding(job, fixed, error);
+           check_sharding(job, fixed, error) && check_rules(job, fixed, error);
 }
 
 static bool sums_narrow(const struct job *job, const struct layout *layout)

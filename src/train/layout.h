@@ -5,11 +5,6 @@
 #include "base/error.h"
 #include "train/job.h"
 
-enum recompute { RECOMPUTE_NONE, RECOMPUTE_SELECTIVE, RECOMPUTE_FULL, RECOMPUTE_COUNT };
-
-/* In the order of the enum, NULL-ended. */
-extern const char *const RECOMPUTE_NAMES[];
-
 enum { ZERO_OPTIMIZER = 1, ZERO_GRADIENTS = 2, ZERO_WEIGHTS = 3 };
 
 /* As the user's request, any field may be UNSET. */
@@ -66,8 +61,9 @@ bool layout_check(const struct job *job, const struct layout *fixed, struct erro
 double layout_grad_bytes(const struct job *job, const struct layout *layout);
 double layout_reduce_bytes(const struct job *job, const struct layout *layout);
 
-/* The part of layout_unsupported() that is the framework's own. */
-const char *layout_framework_lacks(const struct job *job, const struct layout *layout);
+/* See rules_broken(). */
+const struct layout_rule *layout_broken_rule(const struct job *job, const struct layout *layout,
+                                             enum firmness least);
 
 /*
  * Why the framework cannot run these choices, or NULL if it can. Fields that are UNSET are not

@@ -18,14 +18,11 @@ struct slice_costs {
     double model_s[RECOMPUTE_COUNT]; /* all blocks together */
 };
 
-/* Fixed flags may break a rule. The search then gives up as few rules as it can. */
-enum rules { RULES_ALL, RULES_FRAMEWORK, RULES_NONE };
-
 struct search {
     struct arena *arena;
     const struct job *job;
     const struct layout *fixed;
-    enum rules rules;
+    enum firmness obeyed; /* fixed flags may break a rule; the search gives up as few as it can */
     struct ranking *ranking;
     struct layout layout; /* the fields that the loops have reached; the rest are as fixed */
     struct int_list gpu_divisors;
@@ -63,10 +60,7 @@ static bool is_allowed(int fixed, int value)
 
 static bool can_run(const struct search *search)
 {
-    if (search->rules == RULES_ALL) {
-        return !layout_unsupported(search->job, &search->layout);
-    }
-    return search->rules == RULES_NONE || !layout_framework_lacks(search->job, &search->layout);
+    return !layout_broken_rule(search->job, &search->layout, search->obeyed);
 }
 
 static void try_shardings(struct search *search)
@@ -364,7 +358,7 @@ void search_layouts(struct arena *arena, const struct job *job, const struct lay
         .arena = scratch,
         .job = job,
         .fixed = fixed,
-        .rules = RULES_ALL,
+        .obeyed = RULE_COMMON,
         .ranking = ranking,
         .gpu_divisors = divisors_of(scratch, job->gpus),
         .micro_batches = divisors_of(scratch, job->recipe.global_batch),
@@ -376,8 +370,8 @@ void search_layouts(struct arena *arena, const struct job *job, const struct lay
     *ranking = (struct ranking){.wanted = min_int(wanted, MAX_RANKED)};
     try_all(&search);
     const bool has_fixed_flags = memcmp(fixed, &LAYOUT_OPEN, sizeof *fixed) != 0;
-    while (ranking->count == 0 && has_fixed_flags && search.rules != RULES_NONE) {
-        search.rules++;
+    while (ranking->count == 0 && has_fixed_flags && search.obeyed != RULE_REFUSING) {
+        search.obeyed++;
         try_all(&search);
     }
     arena_free(scratch);

@@ -6,3 +6,8 @@ features:
   pages_on_one_core: off
   # It keeps back only what fragmentation wastes.
   memory_percent: 98
+
+rules:
+  - when: disaggregated
+    message: a plain generation loop cannot hand a prompt's cache to another pool
+    unchecked: There is no such feature to check.

@@ -54,3 +54,29 @@ features:
   regathers_inputs: {runs_as_one_program: on, else: off}
   # PyTorch's allocator, before it had expandable segments.
   fragments_memory: {year < 2024 and not runs_as_one_program: on, else: off}
+  copies_kv_heads: off
+
+rules:
+  - when: not copies_kv_heads and kv_heads > 0 and tp > kv_heads
+    message: tensor parallelism must not exceed the KV heads
+    upstream:
+      - {version: Megatron-LM core 0.15.0, file: megatron/core/transformer/transformer_config.py}
+      - {version: Megatron-DeepSpeed 4efb479, file: megatron/model/transformer.py}
+    note: Megatron-LM core 0.19.0 also takes a multiple of the KV heads.
+  - when: cp > 1 and attention != flash or cp > 1 and seq_len not_multiple_of 2 * cp
+    message: context parallelism needs flash attention, and two equal pieces for each rank
+    upstream:
+      - {version: Megatron-LM core 0.19.0, file: megatron/core/transformer/dot_product_attention.py}
+      - {version: Megatron-LM core 0.19.0, file: megatron/training/arguments.py}
+      - {version: torchtitan 0.2.2, file: torchtitan/models/llama3/infra/parallelize.py}
+  - when: vpp > 1 and micro_batches not_multiple_of pp
+    message: an interleaved pipeline needs a multiple of pp micro-batches
+    upstream:
+      - {version: Megatron-LM core 0.19.0, file: megatron/core/pipeline_parallel/schedules.py}
+      - {version: MaxText 0.2.4, file: src/maxtext/configs/types.py}
+  - when: method == qlora and tp > 1 or method == qlora and ep > 1
+    message: 4-bit weights cannot be split by tensor or expert parallelism
+    unchecked: The QLoRA command that Ridge writes has neither.
+  - when: uses_adapter_trainer and recompute == selective
+    message: the trainers for adapters recompute whole layers or nothing
+    unchecked: The Trainer's gradient_checkpointing, which Ridge's command sets, is on or off.

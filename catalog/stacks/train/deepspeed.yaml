@@ -9,3 +9,17 @@ features:
   has_token_dispatcher: off
   selective: core-attention
   regathers_inputs: on
+
+rules:
+  - when: pp > 1 and zero >= 2
+    message: DeepSpeed's pipeline works with ZeRO-1 at most
+    upstream: [{version: DeepSpeed 0.19.5, file: deepspeed/runtime/pipe/engine.py}]
+  - when: cp > 1 and heads not_multiple_of tp * cp
+      or cp > 1 and kv_heads not_multiple_of tp * cp and tp * cp not_multiple_of kv_heads
+    message: DeepSpeed's context parallelism deals out heads, so tp x cp must divide them
+    upstream: [{version: Megatron-DeepSpeed 4efb479, file: megatron/model/transformer.py}]
+    note: The assertion is on the query heads.
+  - when: vpp > 1 or pp > 1 and cp > 1
+    message: DeepSpeed's pipeline has neither interleaving nor context parallelism
+    upstream: [{version: Megatron-DeepSpeed 4efb479, file: megatron/core/parallel_state.py}]
+    note: That file refuses context parallelism. DeepSpeed 0.19.5 has no interleaved schedule.

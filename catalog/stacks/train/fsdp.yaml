@@ -10,3 +10,11 @@ features:
   reduce_dtype: bf16
   overlap: dp
   selective: alternate
+
+rules:
+  - when: tp > 1 or pp > 1 or cp > 1 or ep > 1
+    message: plain FSDP has data parallelism only
+    unchecked: This preset stands for FSDP on its own. For FSDP with the others, see torchtitan.
+  - when: zero == 1
+    message: FSDP has no ZeRO-1
+    unchecked: None of its sharding strategies shards the optimizer alone.

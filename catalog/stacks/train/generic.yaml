@@ -9,3 +9,4 @@ features:
   has_token_dispatcher: {scaleup != none and scaleup != pcie: on}
   hides_expert_traffic: on
   selective: elementwise
+  copies_kv_heads: on

@@ -11,3 +11,12 @@ features:
   reduce_dtype: bf16
   overlap: all
   selective: mlp-input
+  copies_kv_heads: on
+
+rules:
+  - when: layers not_multiple_of pp * vpp
+    message: JAX pipelines need layers that divide evenly
+    upstream: [{version: MaxText 0.2.4, file: src/maxtext/configs/types.py}]
+  - when: zero == 2
+    message: JAX has no ZeRO-2
+    unchecked: MaxText 0.2.4 has no setting for it.

@@ -1,0 +1,111 @@
+#include "stack/rules.h"
+
+#include <limits.h>
+
+void scope_add_model(struct scope *scope, const struct model *model)
+{
+    int heads = 0;
+    int kv_heads = 0;
+    int experts = 0;
+    for (int i = 0; i < model->kind_count; i++) {
+        const struct mixer *mixer = &model->kinds[i].mixer;
+        heads = greatest_common_divisor(heads, mixer->heads);
+        if (mixer->kind == MIXER_ATTENTION) {
+            kv_heads = greatest_common_divisor(kv_heads, mixer->kv_heads);
+        }
+        experts = greatest_common_divisor(experts, model->kinds[i].mlp.experts);
+    }
+    scope_add(scope, "layers", NULL, model->layers);
+    scope_add(scope, "heads", NULL, heads);
+    scope_add(scope, "kv_heads", NULL, kv_heads);
+    scope_add(scope, "experts", NULL, experts);
+}
+
+static struct rule_guard guard_of(const struct clause *clause)
+{
+    const struct comparison *first = &clause->comparisons[0];
+    if (clause->count == 0 || first->left.count != 1 || first->left.constant != 1 ||
+        first->right.count != 0 || first->outcomes == IF_NOT_MULTIPLE ||
+        !(first->right.constant >= 0 && first->right.constant < INT_MAX)) {
+        return (struct rule_guard){0, INT_MIN, INT_MAX};
+    }
+    const int bound = (int)first->right.constant;
+    const bool is_strict = !(first->outcomes & IF_EQUAL);
+    return (struct rule_guard){first->left.variables[0],
+                               first->outcomes & IF_LESS ? 0 : bound + is_strict,
+                               first->outcomes & IF_GREATER ? INT_MAX : bound - is_strict,
+                               first->outcomes != (IF_LESS | IF_GREATER)};
+}
+
+static void add_rules(struct arena *arena, struct preset_file file, enum firmness firmness,
+                      struct scope *scope, struct layout_rules *rules)
+{
+    const struct doc *entries = doc_get(file.root, "rules");
+    for (size_t i = 0; entries && i < entries->count; i++) {
+        const struct doc *entry = &entries->items[i];
+        const char *condition = doc_text(entry, "when", "");
+        struct clause clause;
+        while (clause_next(scope, file.name, entry->line, &condition, &clause)) {
+            if (!clause.is_false) {
+                const char *flag = doc_text(entry, "refuses", NULL);
+                *LIST_PUSH(arena, rules) =
+                    (struct layout_rule){guard_of(&clause), flag ? RULE_REFUSING : firmness, clause,
+                                         doc_text(entry, "message", ""), flag};
+            }
+        }
+    }
+}
+
+struct layout_rules rules_compile(struct arena *arena, const struct preset *preset,
+                                  struct scope *scope)
+{
+    struct layout_rules rules = {0};
+    add_rules(arena, preset->common, RULE_COMMON, scope, &rules);
+    add_rules(arena, preset->own, RULE_OWN, scope, &rules);
+    return rules;
+}
+
+/* Returns false if a factor is UNSET, and leaves that one out. */
+static bool multiply(const struct product *product, const int *variables, double *out)
+{
+    bool is_known = true;
+    *out = product->constant;
+    for (int i = 0; i < product->count; i++) {
+        const int factor = variables[product->variables[i]];
+        is_known &= factor != UNSET;
+        *out *= factor == UNSET ? 1 : factor;
+    }
+    return is_known;
+}
+
+static bool comparison_holds(const struct comparison *comparison, const int *variables)
+{
+    double left = 0;
+    double right = 0;
+    /* What is no multiple of some factors is no multiple of them all. */
+    return multiply(&comparison->left, variables, &left) &&
+           (multiply(&comparison->right, variables, &right) ||
+            comparison->outcomes == IF_NOT_MULTIPLE) &&
+           outcome_holds(comparison->outcomes, left, right);
+}
+
+const struct layout_rule *rules_broken(const struct layout_rules *rules, enum firmness least,
+                                       const int *variables)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct layout_rule *rule = &rules->items[i];
+        const int guarded = variables[rule->guard.variable];
+        if (guarded < rule->guard.least || guarded > rule->guard.most) {
+            continue;
+        }
+        const struct clause *clause = &rule->broken_when;
+        int met = rule->guard.settled;
+        while (met < clause->count && comparison_holds(&clause->comparisons[met], variables)) {
+            met++;
+        }
+        if (met == clause->count && rule->firmness >= least) {
+            return rule;
+        }
+    }
+    return NULL;
+}
