@@ -172,11 +172,11 @@ key_reread_share:
    basis: "The part of a key that decode attention fetches again for each further query head that
      shares it, for each level of key_rereads. From the serving runs alone: before 2025 only models
      with grouped heads were slower."}
-rocm_yearly_factor:
+early_rocm_slowdown:
   {value: 1.464, prior: 1.3, min: 1, max: 1.8, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
-   basis: "AMD's floors under kernels and its time to read weights and cache, for each year before
-     2025. From one source of 2024 alone."}
+   basis: "AMD's floors under kernels and its time to read weights and cache, with its early serving
+     kernels over the tuned ones. From one source of 2024 alone."}
 ungraphed_kernel_us:
   {value: 4, min: 1, max: 8, origin: hand-tuned, sources: [nim],
    basis: "TensorRT-LLM's compiled plans launched each kernel on its own, with no captured graph. A

@@ -56,8 +56,8 @@ static struct stack_tuning engine_stack(const struct serve_setup *setup)
     if (setup->software.runs_compiled_plans) {
         stack.kernel_us += tuning->ungraphed_kernel_us;
     }
-    if (setup->software.rocm_kernels != ROCM_TUNED) {
-        const double slowdown = pow(tuning->rocm_yearly_factor, setup->software.rocm_kernels);
+    if (setup->software.has_early_rocm_kernels) {
+        const double slowdown = tuning->early_rocm_slowdown;
         stack.kernel_us *= slowdown;
         stack.all_reduce_us *= slowdown;
         stack.weight_stream_share /= slowdown;

@@ -32,7 +32,7 @@ static const struct constant_field FIELDS[] = {
     FIELD(host_loop_factor),
     FIELD(layer_fusion_factor),
     FIELD(key_reread_share),
-    FIELD(rocm_yearly_factor),
+    FIELD(early_rocm_slowdown),
     FIELD(ungraphed_kernel_us),
     FIELD(frontend_ms),
     FIELD(frontend_token_us),

@@ -37,7 +37,7 @@ struct serve_tuning {
     double host_loop_factor;
     double layer_fusion_factor;
     double key_reread_share;
-    double rocm_yearly_factor;
+    double early_rocm_slowdown;
     double ungraphed_kernel_us;
     double frontend_ms;
     double frontend_token_us;

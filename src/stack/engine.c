@@ -6,7 +6,6 @@ static const char *const HOST_LOOP_NAMES[] = {"early-cpp", "cpp",          "lean
 static const char *const LAUNCHER_NAMES[] = {"runtime", "compiled-python", "eager-python", NULL};
 static const char *const LAYER_FUSION_NAMES[] = {"minimal", "partial", "usual", "extensive", NULL};
 static const char *const KEY_REREADS_NAMES[] = {"none", "some", "many", NULL};
-static const char *const ROCM_KERNELS_NAMES[] = {"tuned", "early", "earliest", NULL};
 static const char *const SAMPLER_NAMES[] = {"in-place", "copying", "sorting", NULL};
 
 static const struct fact FEATURES[] = {ENGINE_FEATURES(FEATURE_FACT)};

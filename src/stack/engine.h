@@ -22,8 +22,6 @@ enum layer_fusion { FUSION_MINIMAL, FUSION_PARTIAL, FUSION_USUAL, FUSION_EXTENSI
 /* How much of a key decode attention fetches again for the query heads that share it. */
 enum key_rereads { REREADS_NONE, REREADS_SOME, REREADS_MANY };
 
-enum rocm_kernels { ROCM_TUNED, ROCM_EARLY, ROCM_EARLIEST };
-
 /* What the sampler keeps beside the logits. */
 enum sampler { SAMPLER_IN_PLACE, SAMPLER_COPYING, SAMPLER_SORTING };
 
@@ -49,7 +47,7 @@ enum sampler { SAMPLER_IN_PLACE, SAMPLER_COPYING, SAMPLER_SORTING };
     X(bool, has_untuned_matmuls, SWITCH_NAMES)                                                     \
     X(enum layer_fusion, layer_fusion, LAYER_FUSION_NAMES)                                         \
     X(enum key_rereads, key_rereads, KEY_REREADS_NAMES)                                            \
-    X(enum rocm_kernels, rocm_kernels, ROCM_KERNELS_NAMES)                                         \
+    X(bool, has_early_rocm_kernels, SWITCH_NAMES)                                                  \
     X(bool, pages_on_one_core, SWITCH_NAMES)                                                       \
     /* Memory and formats */                                                                       \
     X(int, memory_percent, NULL)                                                                   \

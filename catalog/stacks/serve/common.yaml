@@ -28,7 +28,7 @@ features:
   has_untuned_matmuls: {hardware == gpu and kernels != vendor: on, else: off}
   layer_fusion: {year >= 2026: extensive, year == 2025: usual, year == 2024: partial, else: minimal}
   key_rereads: {year >= 2025: none, year == 2024: some, else: many}
-  rocm_kernels: {vendor != amd or year >= 2025: tuned, year == 2024: early, else: earliest}
+  has_early_rocm_kernels: {vendor == amd and year < 2025: on, else: off}
   pages_on_one_core: {hardware == systolic: on, else: off}
 
   memory_percent: 90
