@@ -32,7 +32,7 @@ struct cost_estimate {
     struct racking compute_racks;
     double network_racks;
     double rack_kw;       /* stated, or else the default */
-    double site_max_gpus; /* NAN without --site-mw */
+    double site_max_gpus; /* NAN without the site's power */
     bool fits_site;
     bool fits_racks;
 

@@ -47,8 +47,7 @@ struct train_result {
     struct changes changes;
 };
 
-/* NULL if the question is bad, or if nothing has a plan. What the spec points to must outlive it.
- */
+/* NULL if the spec is bad, or nothing has a plan. The result shares the spec's pointers. */
 const struct train_result *plan_train(struct arena *arena, const struct train_spec *spec,
                                       struct error *error);
 
