@@ -74,6 +74,13 @@ bool train_plan_make(struct arena *arena, const struct train_inputs *inputs,
         return false;
     }
     search_layouts(arena, job, &inputs->fixed, wanted_layouts, &out->ranking);
+    if (out->ranking.count == 0 && job->software.pipeline_schedule == SCHEDULE_DUALPIPE) {
+        return FAIL_OPTION(
+            error, "pipeline-schedule",
+            "no layout of %d GPU%s and a batch of %d sequences has what dualpipe needs: "
+            "pp of 2 or more, and at least 2 x pp micro-batches on each data-parallel rank",
+            gpus, plural(gpus), job->recipe.global_batch);
+    }
     return out->ranking.count > 0 ||
            FAIL_OPTION(
                error, "global-batch",

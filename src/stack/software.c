@@ -5,6 +5,7 @@ const char *const FRAMEWORK_NAMES[] = {"megatron", "fsdp",    "torchtitan", "dee
 const char *const ATTENTION_NAMES[] = {"flash", "standard", NULL};
 const char *const OVERLAP_NAMES[] = {"off", "dp", "all", NULL};
 const char *const GRAD_DTYPE_NAMES[] = {"fp32", "bf16", NULL};
+const char *const PIPELINE_SCHEDULE_NAMES[] = {"1f1b", "zero-bubble", "dualpipe", NULL};
 const char *const RECOMPUTE_NAMES[] = {"none", "selective", "full", NULL};
 static const char *const SELECTIVE_NAMES[] = {"core-attention", "elementwise", "alternate",
                                               "mlp-input", NULL};

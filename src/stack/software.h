@@ -16,6 +16,7 @@ enum framework {
 enum attention_kernel { ATTENTION_FLASH, ATTENTION_STANDARD };
 enum overlap { OVERLAP_OFF, OVERLAP_DP, OVERLAP_ALL };
 enum grad_dtype { GRAD_FP32, GRAD_BF16 };
+enum pipeline_schedule { SCHEDULE_1F1B, SCHEDULE_ZERO_BUBBLE, SCHEDULE_DUALPIPE };
 enum recompute { RECOMPUTE_NONE, RECOMPUTE_SELECTIVE, RECOMPUTE_FULL, RECOMPUTE_COUNT };
 
 /* In the order of their enums, NULL-ended. */
@@ -23,6 +24,7 @@ extern const char *const FRAMEWORK_NAMES[];
 extern const char *const ATTENTION_NAMES[];
 extern const char *const OVERLAP_NAMES[];
 extern const char *const GRAD_DTYPE_NAMES[];
+extern const char *const PIPELINE_SCHEDULE_NAMES[];
 extern const char *const RECOMPUTE_NAMES[];
 
 /* What `--recompute selective` means. */
@@ -50,6 +52,7 @@ enum moe_routing { ROUTING_UNFUSED, ROUTING_PARTLY_FUSED, ROUTING_FUSED };
 
 /* See stack/preset.h, and docs/stacks.md for what each means. */
 #define SOFTWARE_FEATURES(X)                                                                       \
+    X(enum pipeline_schedule, pipeline_schedule, PIPELINE_SCHEDULE_NAMES)                          \
     X(bool, runs_as_one_program, SWITCH_NAMES)                                                     \
     X(bool, offers_compile, SWITCH_NAMES)                                                          \
     X(bool, compile, SWITCH_NAMES)                                                                 \
@@ -84,6 +87,7 @@ enum moe_routing { ROUTING_UNFUSED, ROUTING_PARTLY_FUSED, ROUTING_FUSED };
     /* Activations */                                                                              \
     X(enum selective, selective, SELECTIVE_NAMES)                                                  \
     X(bool, recompute_stops_early, SWITCH_NAMES)                                                   \
+    X(bool, keeps_narrow_swiglu_inputs, SWITCH_NAMES)                                              \
     X(bool, regathers_inputs, SWITCH_NAMES)                                                        \
     X(bool, fragments_memory, SWITCH_NAMES)                                                        \
     /* Layouts */                                                                                  \

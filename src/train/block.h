@@ -39,6 +39,7 @@ struct block_time {
     double part_s[BLOCK_TIME_PARTS];
     double total_s;
     double forward_s;
+    double paired_s; /* traffic beyond the total, which only another micro-batch's passes hide */
 };
 
 struct block_memory {

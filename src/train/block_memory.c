@@ -66,6 +66,8 @@ static struct tensors layer_tensors(const struct slice *slice, const struct bloc
     const double hidden = job->model->hidden;
     /* A matmul keeps its input in the format that it multiplies in, and only for a gradient. */
     const double input_bytes = min_of(dtype_bytes(job->software.precision), ACTIVATION_BYTES);
+    const double gate_input_bytes =
+        job->software.keeps_narrow_swiglu_inputs ? input_bytes : ACTIVATION_BYTES;
     const bool has_mlp = mlp->dense_ffn > 0 || mlp->experts > 0;
     const double halves = (block->kind->mixer.kind != MIXER_NONE) + has_mlp;
     const double residual_values = slice->residual_tokens * hidden;
@@ -77,7 +79,7 @@ static struct tensors layer_tensors(const struct slice *slice, const struct bloc
         .residual = residual_values * (max_of(halves - 1, 0) * ACTIVATION_BYTES +
                                        halves * layer_has_dropout(job, block->kind)),
         .normed = halves * normed_tokens(slice) * hidden * input_bytes,
-        .widened = wide_values * (mlp->gated ? 2 : 1) * ACTIVATION_BYTES,
+        .widened = wide_values * (mlp->gated ? 2 * gate_input_bytes : ACTIVATION_BYTES),
         .activated = wide_values * input_bytes,
         .routed = routed_tokens * mlp->expert_inputs * input_bytes,
     };

@@ -6,6 +6,7 @@ struct exchange {
     double forward_s;
     double backward_s;
     double launches; /* in each pass */
+    double paired_s; /* likewise: see struct block_time */
 };
 
 /* Ranks reach a collective at different moments, which a benchmark's tight loop does not show. */
@@ -183,17 +184,17 @@ static struct exchange expert_exchange(const struct slice *slice, const struct b
     if (slice->layout->ep == 1 || block->role != BLOCK_LAYER || block->kind->mlp.experts == 0) {
         return (struct exchange){0};
     }
-    double pass_exposed_s = 2 * dispatch_s(slice, &block->kind->mlp);
-    /* One micro-batch's exchange runs beside another's kernels: wholly, in code written for it. */
-    const bool is_bespoke = job->software.hides_expert_traffic &&
-                            job->software.has_token_dispatcher &&
-                            job->software.overlap != OVERLAP_OFF;
-    if (is_bespoke || job->software.overlap == OVERLAP_ALL) {
+    const double traffic_s = 2 * dispatch_s(slice, &block->kind->mlp);
+    double pass_exposed_s = traffic_s;
+    /* One micro-batch's exchange runs beside another's kernels: wholly, if scheduled for that. */
+    const bool is_hidden = job->software.hides_expert_traffic;
+    if (is_hidden || job->software.overlap == OVERLAP_ALL) {
         const double work_s = (pass_s(&kernels->forward) + pass_s(&kernels->backward)) / 2;
         pass_exposed_s = pipelined_s(job, pass_exposed_s, work_s,
-                                     is_bespoke ? 0 : job->constants.loose_overlap_exposed);
+                                     is_hidden ? 0 : job->constants.loose_overlap_exposed);
     }
-    return (struct exchange){pass_exposed_s, pass_exposed_s, 2};
+    return (struct exchange){pass_exposed_s, pass_exposed_s, 2,
+                             is_hidden ? traffic_s - pass_exposed_s : 0};
 }
 
 static double selective_s(const struct job *job, const struct block *block,
@@ -255,6 +256,7 @@ void block_times(const struct slice *slice, const struct block *block, struct bl
             time->part_s[EXCHANGE_PARTS[i]] =
                 forwards * exchanges[i].forward_s + block->has_backward * exchanges[i].backward_s;
             time->forward_s += exchanges[i].forward_s;
+            time->paired_s += (forwards + block->has_backward) * exchanges[i].paired_s;
             launches += (forwards + block->has_backward) * exchanges[i].launches *
                         job->constants.collective_launches;
         }

@@ -101,7 +101,8 @@ static int most_vpp(const struct job *job, const struct layout *layout)
 /* A step's time in passes through the whole model, were its stages equal and its links free. */
 static double least_model_passes(const struct job *job, const struct layout *layout, int vpp)
 {
-    return (layout_micro_batches(job, layout) + (layout->pp - 1.0) / vpp) / layout->pp *
+    const bool is_1f1b = job->software.pipeline_schedule == SCHEDULE_1F1B; /* or it fills faster */
+    return (layout_micro_batches(job, layout) + is_1f1b * (layout->pp - 1.0) / vpp) / layout->pp *
            (1 + job->jitter_share);
 }
 
@@ -285,15 +286,17 @@ static bool bound_sequence_time(struct search *search)
     if (layout->micro_batch != UNSET || isinf(ranking_time_to_beat_s(search->ranking))) {
         return true;
     }
-    layout->micro_batch = search->micro_batches.items[largest];
     for (int on = false; on <= true; on++) {
         layout->sequence_parallel = on;
-        least_s[on] = is_wanted_sequence_parallel(search) && can_run(search)
-                          ? BOUND_MARGIN * current_slice(search, largest)->model_s[RECOMPUTE_NONE] /
-                                layout->micro_batch
-                          : INFINITY;
+        least_s[on] = INFINITY;
+        /* The rules are not to judge this micro-batch, which only stands for the others. */
+        if (is_wanted_sequence_parallel(search) && can_run(search)) {
+            layout->micro_batch = search->micro_batches.items[largest];
+            least_s[on] = BOUND_MARGIN * current_slice(search, largest)->model_s[RECOMPUTE_NONE] /
+                          layout->micro_batch;
+            layout->micro_batch = UNSET;
+        }
     }
-    layout->micro_batch = UNSET;
     layout->sequence_parallel = search->fixed->sequence_parallel;
     const double sequences = (double)job->recipe.global_batch * layout->tp * layout->cp / job->gpus;
     return sequences * min_of(least_s[false], least_s[true]) * (1 + job->jitter_share) <=

@@ -48,6 +48,8 @@ struct schedule {
     double time_s;
     double forward_s; /* of one micro-batch on the slowest stage */
     double backward_s;
+    double weight_gradients_s; /* a part of that */
+    double paired_s;           /* see struct block_time */
 };
 
 /* `weights` and `costs` have an entry for each of the job's blocks. `send_s` is step_send_s(). */
@@ -65,6 +67,13 @@ void step_time(const struct job *job, const struct schedule *schedule,
                const struct sharding *sharding, struct step *step);
 void step_memory(const struct job *job, const struct schedule *schedule,
                  const struct sharding *sharding, struct step *step);
+
+/* ZeRO shards the optimizer over both of DualPipe's copies of a weight. */
+static inline double optimizer_share(const struct schedule *schedule,
+                                     const struct sharding *sharding)
+{
+    return sharding->zero > 0 ? 1.0 / schedule->partition->model_copies : 1;
+}
 
 /* Whole weights as they are stored for computing. */
 static inline double weights_bytes(const struct weights *weights)

@@ -47,8 +47,8 @@ void schedule_memory(const struct job *job, const struct layout *layout,
                           &costs[block].memory[layout->recompute], load);
             }
         }
-        load->activation_bytes *=
-            stage_in_flight(stage->index, layout->pp, layout->vpp, schedule->micro_batches);
+        load->activation_bytes *= stage_in_flight(job->software.pipeline_schedule, stage->index,
+                                                  layout->pp, layout->vpp, schedule->micro_batches);
     }
 }
 
@@ -65,7 +65,8 @@ static double whole_blocks(const struct job *job, const struct sharding *shardin
 
 /* Returns the stage's peak, and its offloaded bytes in `host_bytes`. */
 static double stage_bytes(const struct job *job, const struct stage_load *load,
-                          const struct sharding *sharding, double *parts, double *host_bytes)
+                          const struct sharding *sharding, double state_share, double *parts,
+                          double *host_bytes)
 {
     memset(parts, 0, MEMORY_PARTS * sizeof *parts);
     *host_bytes = 0;
@@ -76,9 +77,10 @@ static double stage_bytes(const struct job *job, const struct stage_load *load,
         const double frozen_bytes = load->weights.frozen_bytes[i];
         parts[MEMORY_WEIGHTS] += trained * pool->weight_bytes + frozen_bytes * pool->frozen_share;
         parts[MEMORY_GRADIENTS] += trained * pool->gradient_bytes;
-        parts[MEMORY_OPTIMIZER] += trained * pool->optimizer_bytes;
+        parts[MEMORY_OPTIMIZER] += state_share * trained * pool->optimizer_bytes;
         update_bytes += trained * pool->update_bytes;
-        *host_bytes += trained * pool->host_bytes + frozen_bytes * pool->frozen_host_share;
+        *host_bytes +=
+            state_share * trained * pool->host_bytes + frozen_bytes * pool->frozen_host_share;
     }
     /* The logits are freed before any layer's backward pass, which reuses what it can of them. */
     const double cached = job->software.runs_as_one_program ? 0 : job->constants.cached_share;
@@ -106,7 +108,8 @@ void step_memory(const struct job *job, const struct schedule *schedule,
     for (int i = 0; i < schedule->partition->stage_count; i++) {
         double parts[MEMORY_PARTS];
         double host_bytes = 0;
-        const double total = stage_bytes(job, &schedule->loads[i], sharding, parts, &host_bytes);
+        const double total = stage_bytes(job, &schedule->loads[i], sharding,
+                                         optimizer_share(schedule, sharding), parts, &host_bytes);
         step->host_bytes = max_of(step->host_bytes, host_bytes);
         if (total > step->peak_bytes) {
             step->peak_bytes = total;

@@ -21,6 +21,7 @@ static double time_stages(const struct job *job, int recompute, const struct blo
                           struct schedule *schedule)
 {
     const struct partition *partition = schedule->partition;
+    const double share = 1.0 / partition->model_copies;
     double slowest_s = -1;
     double all_stages_s = 0;
     for (int i = 0; i < partition->stage_count; i++) {
@@ -29,6 +30,7 @@ static double time_stages(const struct job *job, int recompute, const struct blo
         for (int block = 0; block < job->block_count; block++) {
             stage_s += stage->block_counts[block] * costs[block].time[recompute].total_s;
         }
+        stage_s *= share;
         all_stages_s += stage->copies * stage_s;
         if (stage_s > slowest_s) {
             slowest_s = stage_s;
@@ -36,11 +38,15 @@ static double time_stages(const struct job *job, int recompute, const struct blo
         }
     }
     memset(schedule->part_s, 0, sizeof schedule->part_s);
-    schedule->forward_s = 0;
+    schedule->forward_s = schedule->weight_gradients_s = schedule->paired_s = 0;
     for (int block = 0; block < job->block_count; block++) {
         const struct block_time *time = &costs[block].time[recompute];
-        const double count = schedule->slowest->block_counts[block];
+        const double count = share * schedule->slowest->block_counts[block];
+        /* A trained matrix has three matmuls of one size: its output, and two gradients. */
+        schedule->weight_gradients_s +=
+            job->blocks[block].is_trained * count * time->part_s[TIME_MATMUL] / 3;
         schedule->forward_s += count * time->forward_s;
+        schedule->paired_s += count * time->paired_s;
         for (int part = 0; part < BLOCK_TIME_PARTS; part++) {
             schedule->part_s[part] += schedule->micro_batches * count * time->part_s[part];
         }
@@ -65,14 +71,25 @@ void schedule_time(const struct job *job, const struct layout *layout,
     const double busy_s = micro_batches * slowest_s;
     const double filled_s = busy_s + (all_stages_s - slowest_s) * chunk_share;
     const double starved_s = all_stages_s + (micro_batches - 1) * slowest_s / layout->vpp;
-    /* Only an interleaved schedule has other work at hand while a transfer is under way. */
-    const bool overlaps = layout->vpp > 1 && job->software.overlap == OVERLAP_ALL;
+    const enum pipeline_schedule kind = job->software.pipeline_schedule;
+    const struct stage_passes passes = {schedule->forward_s, schedule->backward_s,
+                                        schedule->weight_gradients_s, schedule->paired_s};
+    /* Only a stage with several chunks has other work at hand while a transfer is under way. */
+    const bool overlaps = kind == SCHEDULE_DUALPIPE
+                              ? job->software.overlap != OVERLAP_OFF
+                              : layout->vpp > 1 && job->software.overlap == OVERLAP_ALL;
     const double sends_s = 2 * layout->vpp * send_s;
-    schedule->part_s[TIME_BUBBLE] = max_of(max_of(filled_s, starved_s) - busy_s, 0);
+    schedule->part_s[TIME_BUBBLE] =
+        max_of(max_of(filled_s, starved_s) - busy_s, 0) *
+        bubble_share(kind, passes, layout->pp, layout->vpp, schedule->micro_batches);
     schedule->part_s[TIME_SEND] =
         micro_batches * (overlaps ? exposed_s(job, sends_s, slowest_s) : sends_s) +
         2 * (layout->pp - 1) * send_s;
-    schedule->time_s = busy_s + schedule->part_s[TIME_BUBBLE] + schedule->part_s[TIME_SEND];
+    /* While DualPipe fills and drains, pp micro-batches have no partner to hide their traffic. */
+    const double unpaired_s = layout->pp * schedule->paired_s;
+    schedule->part_s[TIME_EXPERT] += unpaired_s;
+    schedule->time_s =
+        busy_s + unpaired_s + schedule->part_s[TIME_BUBBLE] + schedule->part_s[TIME_SEND];
 }
 
 /* A stage's data-parallel traffic, were nothing to hide it. */
@@ -200,7 +217,8 @@ void step_time(const struct job *job, const struct schedule *schedule,
             load = &schedule->loads[i];
         }
     }
-    const struct traffic traffic = stage_traffic(job, load, sharding);
+    struct traffic traffic = stage_traffic(job, load, sharding);
+    traffic.owned_parameters *= optimizer_share(schedule, sharding);
     double *part_s = step->part_s;
     memcpy(part_s, schedule->part_s, sizeof step->part_s);
     part_s[TIME_DATA] = data_parallel_s(job, &step->layout, schedule, sharding, &traffic);

@@ -46,7 +46,8 @@ static bool advance(struct arena *arena, const struct timeline *timeline, int st
 {
     const int micro_batches = timeline->tasks / timeline->vpp;
     const int ahead = (int)round(
-        stage_in_flight(stage, timeline->pp, timeline->vpp, micro_batches) * timeline->vpp);
+        stage_in_flight(SCHEDULE_1F1B, stage, timeline->pp, timeline->vpp, micro_batches) *
+        timeline->vpp);
     const bool is_backward =
         state->done[0] == timeline->tasks || state->done[0] - state->done[1] >= ahead;
     const int task = state->done[is_backward];

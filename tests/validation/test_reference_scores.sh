@@ -10,9 +10,16 @@ fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
+# The project's train.csv may state a run's pipeline schedule where the reference has no such column.
+without_schedule() {
+    awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "pipeline-schedule") column = i }
+        { for (i = 1; i <= NF; i++) if (i != column) printf "%s%s", $i, i < NF ? "," : "\n" }' "$1"
+}
+
 # Whole tables take too long under a sanitizer. Runs of 8 rows keep some jobs' layouts together.
 for table in train serve kv-cache collective-large collective-small model; do
-    cmp "validation/$table.csv" "$shared/measurements/$table.csv"
+    cmp <(without_schedule "validation/$table.csv") \
+        <(without_schedule "$shared/measurements/$table.csv")
     awk -v every="${RIDGE_SANITIZE:+200}" 'NR == 1 || NR % (every ? every : 24) < 8' \
         "validation/$table.csv" >"$scratch/$table.csv"
 done

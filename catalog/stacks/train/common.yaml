@@ -10,6 +10,7 @@ default:
   else: generic
 
 features:
+  pipeline_schedule: 1f1b
   runs_as_one_program: {hardware == systolic: on, else: off}
   offers_compile: off
   compile: {runs_as_one_program: on, else: off}
@@ -48,9 +49,10 @@ features:
   has_token_dispatcher:
     year < 2025 or scaleup == none or scaleup == pcie or runs_as_one_program: off
     else: on
-  hides_expert_traffic: off
+  hides_expert_traffic: {pipeline_schedule == dualpipe and overlap != off: on, else: off}
 
   recompute_stops_early: {runs_as_one_program or casts_from_master: on, else: off}
+  keeps_narrow_swiglu_inputs: off
   regathers_inputs: {runs_as_one_program: on, else: off}
   # PyTorch's allocator, before it had expandable segments.
   fragments_memory: {year < 2024 and not runs_as_one_program: on, else: off}

@@ -23,3 +23,11 @@ rules:
     message: DeepSpeed's pipeline has neither interleaving nor context parallelism
     upstream: [{version: Megatron-DeepSpeed 4efb479, file: megatron/core/parallel_state.py}]
     note: That file refuses context parallelism. DeepSpeed 0.19.5 has no interleaved schedule.
+  - when: pipeline_schedule == dualpipe
+    message: DeepSpeed has no dualpipe; give --framework torchtitan or generic
+    refuses: pipeline-schedule
+    unchecked: Megatron-DeepSpeed 4efb479 has only 1F1B and ZB-H1.
+  - when: pipeline_schedule == zero-bubble and tp > 1 and sequence_parallel
+    message: Megatron-DeepSpeed's zero-bubble schedule does not take sequence parallelism
+    refuses: pipeline-schedule
+    upstream: [{version: Megatron-DeepSpeed 4efb479, file: megatron/arguments.py}]

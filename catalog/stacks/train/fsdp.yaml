@@ -18,3 +18,7 @@ rules:
   - when: zero == 1
     message: FSDP has no ZeRO-1
     unchecked: None of its sharding strategies shards the optimizer alone.
+  - when: pipeline_schedule != 1f1b
+    message: plain FSDP has no pipeline; give --framework torchtitan or generic
+    refuses: pipeline-schedule
+    unchecked: There is no pipeline to schedule.

@@ -3,10 +3,28 @@ features:
   # Earlier stacks had fused only a few operations.
   has_kernel_library: {year >= 2024: on}
   fuses_elementwise: on
+  # Weight gradients that are put off run outside autograd, and are taken to add into the sum.
+  fuses_accumulation: {pipeline_schedule != 1f1b: on}
   # Until PyTorch had a loss for split logits, a stack without its own gathered them.
   loss: {year >= 2025 and compile: fused, year >= 2024 or runs_as_one_program: own, else: gathered}
   overlap: {year >= 2024: dp}
   has_token_dispatcher: {scaleup != none and scaleup != pcie: on}
-  hides_expert_traffic: on
   selective: elementwise
+  # The one published recipe for DualPipe makes room for it so: the DeepSeek-V3 report, 3.3.3.
+  keeps_narrow_swiglu_inputs: {narrow_precision and pipeline_schedule == dualpipe: on}
   copies_kv_heads: on
+
+rules:
+  - when: pipeline_schedule == dualpipe and pp == 1 or pipeline_schedule == dualpipe and vpp > 2
+      or pipeline_schedule == dualpipe and vpp == 1 and pp not_multiple_of 2
+    message: dualpipe needs an even --pp with --vpp 1, or --pp 2 or more with --vpp 2 (DualPipeV)
+    refuses: pipeline-schedule
+    upstream: [{version: DualPipe 3da1bbe, file: dualpipe/dualpipe.py}]
+    note: The assertion is on the even ranks. Each rank takes two modules, and no more.
+  - when: pipeline_schedule == dualpipe and micro_batches < 2 * pp
+      or pipeline_schedule == dualpipe and vpp == 1 and micro_batches not_multiple_of 2
+    message: dualpipe needs 2 x pp micro-batches or more, and with --vpp 1 an even number
+    refuses: pipeline-schedule
+    upstream:
+      - {version: DualPipe 3da1bbe, file: dualpipe/dualpipe.py}
+      - {version: DualPipe 3da1bbe, file: dualpipe/dualpipev.py}

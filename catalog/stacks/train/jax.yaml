@@ -20,3 +20,7 @@ rules:
   - when: zero == 2
     message: JAX has no ZeRO-2
     unchecked: MaxText 0.2.4 has no setting for it.
+  - when: pipeline_schedule != 1f1b
+    message: MaxText has neither zero-bubble nor dualpipe; give --framework torchtitan or generic
+    refuses: pipeline-schedule
+    unchecked: MaxText 0.2.4 has no setting for them.

@@ -36,3 +36,7 @@ rules:
     unchecked: Its arguments.py gained the distributed optimizer in February 2022, sequence
       parallelism in April 2022, context parallelism in October 2023, uneven stages in September 2024
       and FSDP in November 2024. The years here are those of common use.
+  - when: pipeline_schedule != 1f1b
+    message: Megatron has only 1f1b; give --framework torchtitan or generic
+    refuses: pipeline-schedule
+    unchecked: Megatron-LM core 0.19.0 has neither of the others.

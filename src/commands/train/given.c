@@ -57,6 +57,8 @@ static void report_job(struct run *run, struct item *parent, const struct job *j
     report_text(settings, "attention", NULL, ATTENTION_NAMES[software->attention]);
     report_text(settings, "compile", NULL, software->compile ? "on" : "off");
     report_text(settings, "overlap", NULL, OVERLAP_NAMES[software->overlap]);
+    const char *schedule = PIPELINE_SCHEDULE_NAMES[software->pipeline_schedule];
+    report_text(settings, "pipeline-schedule", NULL, schedule);
     report_text(
         parent, NULL, "Batch",
         arena_printf(run->arena, "%s sequences of %s tokens, %s tokens a step",
@@ -74,6 +76,9 @@ static void report_job(struct run *run, struct item *parent, const struct job *j
                      marked(run, "compile", software->compile ? "on" : "off"),
                      marked(run, "overlap", OVERLAP_NAMES[software->overlap]),
                      marked(run, "grad-dtype", grad_dtype)));
+    if (software->pipeline_schedule != SCHEDULE_1F1B) {
+        report_text(parent, NULL, "Pipeline", marked(run, "pipeline-schedule", schedule));
+    }
     report_tuning(run, parent, settings, job);
 }
 

@@ -1,4 +1,4 @@
-/* A picture of the pipeline's schedule. */
+/* A picture of a 1F1B pipeline's schedule. */
 #include "commands/train/details.h"
 
 #include "report/chart.h"
@@ -23,7 +23,8 @@ void chart_pipeline(struct run *run, struct item *parent, const struct train_pla
     const int micro_batches = layout_micro_batches(plan->job, layout);
     const int shown = min_int(micro_batches, ROUNDS_SHOWN * layout->pp);
     const int vpp = min_int(layout->vpp, max_int(LEGIBLE_TASKS / shown, 2));
-    if (layout->pp == 1 || layout->pp > MOST_STAGES || (vpp > 1 && shown % layout->pp != 0)) {
+    if (plan->job->software.pipeline_schedule != SCHEDULE_1F1B || layout->pp == 1 ||
+        layout->pp > MOST_STAGES || (vpp > 1 && shown % layout->pp != 0)) {
         return;
     }
     const struct pipeline_passes passes =

@@ -77,6 +77,9 @@ void launch_megatron_deepspeed(struct launch_writer *writer)
     megatron_add_layout(writer);
     launch_degree(writer, "--ds-sequence-parallel-size", layout->cp);
     launch_word_if(writer, layout->pp == 1, "--no-pipeline-parallel");
+    launch_word_if(writer,
+                   layout->pp > 1 && job->software.pipeline_schedule == SCHEDULE_ZERO_BUBBLE,
+                   "--enable-zbh1-pipeline");
     launch_word(writer, "--deepspeed");
     launch_deepspeed_config(writer, "--deepspeed_config");
     launch_number(writer, "--zero-stage", launch_zero(writer));

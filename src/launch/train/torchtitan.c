@@ -110,8 +110,15 @@ static void add_pipeline(struct launch_writer *writer)
     const int most = divide_up(layers, chunks);
     const int short_chunks = most * chunks - layers;
     launch_number(writer, "--parallelism.pipeline_parallel_degree", layout->pp);
+    const struct software *software = &writer->job->software;
+    const char *const schedules[] = {[SCHEDULE_1F1B] = layout->vpp > 1 ? "Interleaved1F1B" : "1F1B",
+                                     [SCHEDULE_ZERO_BUBBLE] = "InterleavedZeroBubble",
+                                     [SCHEDULE_DUALPIPE] = "DualPipeV"};
     launch_flag(writer, "--parallelism.pipeline_parallel_schedule",
-                layout->vpp > 1 ? "Interleaved1F1B" : "1F1B");
+                schedules[software->pipeline_schedule]);
+    if (software->compile && software->pipeline_schedule != SCHEDULE_1F1B) {
+        launch_caveat(writer, "Some releases of PyTorch refuse torch.compile under this schedule.");
+    }
     launch_number(writer, "--parallelism.pipeline_parallel_microbatch_size", layout->micro_batch);
     if (short_chunks > 2) {
         add_chunk_file(writer, chunks);
