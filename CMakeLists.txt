@@ -95,6 +95,10 @@ file(GLOB fit_sources CONFIGURE_DEPENDS tools/fit*.c)
 add_executable(ridge-fit EXCLUDE_FROM_ALL ${fit_sources})
 target_link_libraries(ridge-fit PRIVATE ridge_internal)
 
+file(GLOB kernel_fit_sources CONFIGURE_DEPENDS tools/kernels/*.c)
+add_executable(ridge-fit-kernels EXCLUDE_FROM_ALL ${kernel_fit_sources})
+target_link_libraries(ridge-fit-kernels PRIVATE ridge_internal)
+
 # Each bench/NAME.c is the program build/bench/NAME.
 add_custom_target(bench-programs)
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)

@@ -43,6 +43,7 @@ nav:
   - Planning:
       - hardware.md
       - model.md
+      - kernel.md
       - collective.md
       - train.md
       - run.md

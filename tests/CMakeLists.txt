@@ -4,7 +4,8 @@ if(NOT CMOCKA_FOUND)
   return()
 endif()
 
-add_custom_target(test-programs DEPENDS ridge ridge_shared ridge_static ridge-fit)
+add_custom_target(test-programs DEPENDS ridge ridge_shared ridge_static ridge-fit
+                  ridge-fit-kernels)
 
 # Every .c file that is not itself a test or a fuzz target is there for all tests to use.
 file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS *.c)

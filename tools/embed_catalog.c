@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "input/file.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 enum { CATALOG_LIMIT_BYTES = 16 << 20 };
@@ -51,12 +52,55 @@ static int add_array(struct buffer *out, const struct doc *docs, size_t count, i
     return *arrays;
 }
 
+/* "blackwell-ultra" after "ARCHITECTURE_" is an enumerator, which the compiler then checks. */
+static void add_enumerator(struct buffer *out, const char *prefix, const char *name)
+{
+    buffer_add(out, prefix);
+    for (const char *c = name; *c; c++) {
+        buffer_add_char(out, (char)(*c == '-' ? '_' : toupper((unsigned char)*c)));
+    }
+    buffer_add(out, ", ");
+}
+
+/* One kind's profiles become structs, which unlike a tree cost nothing to load or to search. */
+static bool add_profiles(struct buffer *out, const char *path, const struct doc *kind,
+                         struct error *error)
+{
+    static const char *const PREFIXES[] = {"ARCHITECTURE_", "KERNELS_", "VARIANT_"};
+    const struct doc *names = doc_get(kind, "constants");
+    for (size_t i = 0; i < kind->count; i++) {
+        const struct doc *row = &kind->items[i];
+        if (row == names) {
+            continue;
+        }
+        const struct text_list key = text_split(out->arena, row->key, ' ');
+        if (!names || key.count != COUNT_OF(PREFIXES) || row->count != names->count) {
+            return FAIL(error,
+                        "%s:%d: a profile is ARCHITECTURE LIBRARY FORMAT, then a number for each "
+                        "of `constants`",
+                        path, row->line);
+        }
+        add_enumerator(out, "{.key = {KERNEL_", kind->key);
+        for (size_t j = 0; j < key.count; j++) {
+            add_enumerator(out, PREFIXES[j], key.items[j]);
+        }
+        buffer_add(out, "}");
+        for (size_t j = 0; j < row->count; j++) {
+            buffer_printf(out, ", .%s = %s", names->items[j].text, row->items[j].text);
+        }
+        buffer_add(out, "},\n");
+    }
+    return true;
+}
+
 static bool embed(struct arena *arena, char **words, struct error *error)
 {
     struct buffer out = {.arena = arena};
     struct buffer index = {.arena = arena};
+    struct buffer profiles = {.arena = arena};
     int arrays = 0;
-    buffer_add(&out, "/* Generated from catalog/. */\n#include \"base/doc.h\"\n");
+    buffer_add(&out, "/* Generated from catalog/. */\n#include \"base/doc.h\"\n"
+                     "#include \"perf/kernel_profile.h\"\n");
     for (char **name = words + 2; *name; name++) {
         const char *path = arena_printf(arena, "%s/%s", words[1], *name);
         char *text = NULL;
@@ -65,11 +109,24 @@ static bool embed(struct arena *arena, char **words, struct error *error)
             !doc_parse_yaml(arena, path, text, &root, error)) {
             return false;
         }
+        if (text_starts(*name, "kernels/")) {
+            const struct doc *kinds = doc_get(root, "profiles");
+            for (size_t i = 0; kinds && i < kinds->count; i++) {
+                if (!add_profiles(&profiles, path, &kinds->items[i], error)) {
+                    return false;
+                }
+            }
+            continue;
+        }
         buffer_printf(&index, "{\"%.*s\", N%d},\n", (int)(strlen(*name) - strlen(".yaml")), *name,
                       add_array(&out, root, 1, &arrays));
     }
     buffer_printf(&out, "const struct builtin_doc BUILTIN_DOCS[] = {\n%s{NULL, NULL}};\n",
                   buffer_text(&index));
+    buffer_printf(&out,
+                  "const struct kernel_profile KERNEL_PROFILES[] = {\n%s};\n"
+                  "const size_t KERNEL_PROFILE_COUNT = COUNT_OF(KERNEL_PROFILES);\n",
+                  buffer_text(&profiles));
     return file_save(arena, words[0], buffer_text(&out), error);
 }
 

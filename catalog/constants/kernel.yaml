@@ -42,24 +42,39 @@ stream_efficiency_amd:
 launch_us:
   {value: 3, min: 2, max: 5, origin: measured, sources: [aiconfigurator-kernels],
    basis: "One-row linear layers take 2 to 5 us more than their weights' read"}
-epilogue_exposed:
-  {value: 0.9, min: 0.5, max: 1, origin: measured, sources: [deepgemm],
-   basis: "DeepGEMM on H800: 590, 990, 1,025 and 1,358 TFLOP/s at depths 512 to 16,384"}
-wave_loss:
-  {value: 0.3, min: 0, max: 0.5, origin: assumed,
-   basis: "Waves lost to the last one: half at random, assumed less as libraries choose tiles"}
 attention_share:
   {value: 0.8, min: 0.65, max: 0.9, origin: measured, sources: [aiconfigurator-kernels],
    basis: "Causal attention at 16,384 tokens over matmul: H100 0.69, L40S 0.69, B200 0.78, before the ramp"}
 attention_share_other:
   {value: 0.6, min: 0.45, max: 0.8, origin: assumed,
    basis: "On parts that are not GPUs. An assumption: between FlashAttention-2 on H100 (0.45) and tuned kernels"}
+attention_backward_cost:
+  {value: 2.7, min: 2.5, max: 3.5, origin: assumed,
+   basis: "The backward pass does five matmuls to the forward's two, and accumulates in fp32"}
+scan_share:
+  {value: 0.085, min: 0.03, max: 0.3, origin: measured, sources: [aiconfigurator-kernels],
+   basis: "The chunked gated delta rule over fused attention, on 4,096 to 32,768 tokens: the median of
+     eight GPUs under three engines, which range from 0.035 to 0.26"}
+expert_imbalance:
+  {value: 0.5, min: 0, max: 1.5, origin: assumed,
+   basis: "The share of experts' uneven popularity that is left between GPUs, once they are placed"}
+l2_saving:
+  {value: 0.7, min: 0.4, max: 0.9, origin: hand-tuned, sources: [kernel-more.csv],
+   basis: "The share of a read's time that a hit in L2 saves"}
+boost_us:
+  {value: 500, min: 100, max: 2000, origin: hand-tuned, sources: [kernel-more.csv],
+   basis: "The length of a kernel that keeps half of an idle GPU's higher clock"}
+
+# Only src/perf/kernel_legacy.c reads these.
+epilogue_exposed:
+  {value: 0.9, min: 0.5, max: 1, origin: measured, sources: [deepgemm],
+   basis: "DeepGEMM on H800: 590, 990, 1,025 and 1,358 TFLOP/s at depths 512 to 16,384"}
+wave_loss:
+  {value: 0.3, min: 0, max: 0.5, origin: assumed,
+   basis: "Waves lost to the last one: half at random, assumed less as libraries choose tiles"}
 attention_ramp_keys:
   {value: 200, min: 50, max: 1000, origin: measured, sources: [aiconfigurator-kernels],
    basis: "H100 attention at 1,024, 4,096 and 16,384 tokens: 167, 362 and 502 TFLOP/s"}
 softmax_depth:
   {value: 64, min: 16, max: 128, origin: assumed,
    basis: "An assumption, which makes attention a sixth slower with heads of 64 than of 128"}
-attention_backward_cost:
-  {value: 2.7, min: 2.5, max: 3.5, origin: assumed,
-   basis: "The backward pass does five matmuls to the forward's two, and accumulates in fp32"}

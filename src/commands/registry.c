@@ -9,6 +9,8 @@ extern const struct command CHECK_COMMAND;
 
 extern const struct command COLLECTIVE_COMMAND;
 
+extern const struct command KERNEL_COMMAND;
+
 extern const struct command HW_COMMAND;
 
 extern const struct command MODEL_COMMAND;
@@ -33,6 +35,8 @@ const struct command *const COMMANDS[] = {
     &CHECK_COMMAND,
 
     &COLLECTIVE_COMMAND,
+
+    &KERNEL_COMMAND,
 
     &HW_COMMAND,
 

@@ -1,6 +1,8 @@
 /* From an accelerator's data sheet to the rates that its kernels sustain. */
 #include "perf/kernel.h"
 
+#include "base/text.h"
+
 /* No published matmul gets closer to its data sheet than this. */
 #define BEST_SHARE_OF_PEAK 0.97
 
@@ -48,9 +50,16 @@ static const struct constant_field RATE_FIELDS[] = {
         "kernel." #name, offsetof(struct kernel_constants, name)                                   \
     }
 static const struct constant_field SHAPE_FIELDS[] = {
-    SHAPE(epilogue_exposed),        SHAPE(wave_loss),
-    SHAPE(attention_ramp_keys),     SHAPE(softmax_depth),
-    SHAPE(attention_backward_cost), {0},
+    SHAPE(attention_backward_cost),
+    SHAPE(scan_share),
+    SHAPE(expert_imbalance),
+    SHAPE(l2_saving),
+    SHAPE(boost_us),
+    SHAPE(epilogue_exposed),
+    SHAPE(wave_loss),
+    SHAPE(attention_ramp_keys),
+    SHAPE(softmax_depth),
+    {0},
 };
 
 static double picojoules_per_16_bit_flop(const struct accelerator *part,
@@ -124,8 +133,8 @@ static double sustained_flops(const struct accelerator *part, const struct rate_
 struct device device_of(const struct cluster *cluster, const struct constants *constants,
                         const char *library)
 {
-    (void)library;
     enum { TILE_SIZE = 128, CPU_TILE_SIZE = 16, USUAL_GPU_CORES = 128 };
+    enum { WIDE_INSTRUCTION_ROWS = 64, THIN_INSTRUCTION_ROWS = 16 };
     const struct accelerator *part = &cluster->accelerator;
     struct rate_constants rates;
     constants_fill(constants, RATE_FIELDS, &rates);
@@ -135,14 +144,26 @@ struct device device_of(const struct cluster *cluster, const struct constants *c
             part->memory_bytes_per_s * cluster->health.memory *
             (part->vendor == VENDOR_AMD ? rates.stream_efficiency_amd : rates.stream_efficiency),
         .launch_s = rates.launch_us * MICRO,
+        .top_bytes_per_s = part->memory_bytes_per_s * cluster->health.memory,
+        .instruction_rows =
+            part->compute_capability >= HOPPER && part->compute_capability < BLACKWELL_GDDR
+                ? WIDE_INSTRUCTION_ROWS
+                : THIN_INSTRUCTION_ROWS,
         .compute_units = part->compute_units > 0 ? part->compute_units : USUAL_GPU_CORES,
         .tile_size = part->kind == ENGINE_CPU ? CPU_TILE_SIZE : TILE_SIZE,
         .runs_in_waves = part->kind == ENGINE_GPU,
+        .kernels = {architecture_of(part),
+                    (enum kernel_library)max_int(name_index(library, KERNEL_LIBRARY_NAMES),
+                                                 KERNELS_VENDOR)},
     };
+    kernel_set_choose(&device.kernels, KERNEL_PROFILES, KERNEL_PROFILE_COUNT);
     constants_fill(constants, SHAPE_FIELDS, &device.constants);
     for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) {
         device.matmul_flops[dtype] =
             sustained_flops(part, &rates, (enum dtype)dtype) * cluster->health.compute;
+        device.top_flops[dtype] = part->peak_flops[dtype] > 0
+                                      ? part->peak_flops[dtype] * cluster->health.compute
+                                      : INFINITY;
     }
     const double widest_flops =
         max_of(max_of(device.matmul_flops[DTYPE_BF16], device.matmul_flops[DTYPE_FP16]),

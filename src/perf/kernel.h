@@ -4,6 +4,7 @@
 
 #include "hardware/cluster.h"
 #include "hardware/constants.h"
+#include "perf/kernel_profile.h"
 
 /* Activations stay in 16 bits, whatever the matmuls compute in. */
 #define ACTIVATION_BYTES 2.0
@@ -11,11 +12,16 @@
 #define PICO 1e-12
 
 struct kernel_constants {
+    double attention_backward_cost;
+    double scan_share;
+    double expert_imbalance;
+    double l2_saving;
+    double boost_us;
+    /* Only kernel_legacy.c reads these. */
     double epilogue_exposed;
     double wave_loss;
     double attention_ramp_keys;
     double softmax_depth;
-    double attention_backward_cost;
 };
 
 /* An accelerator as kernels see it, with its power limit and its cluster's health applied. */
@@ -24,10 +30,15 @@ struct device {
     double attention_flops;           /* fused 16-bit attention, forward, on long sequences */
     double stream_bytes_per_s;        /* what a long copy reaches */
     double launch_s;                  /* the floor under every kernel */
+    /* Profiles are shares of the four above, which a caller may scale. No share passes these. */
+    double top_flops[DTYPE_COUNT];
+    double top_bytes_per_s;
     double compute_units;
-    double tile_size;   /* the side of the square that one core, or one array, works on */
+    double instruction_rows; /* the fewest that a matrix instruction multiplies */
+    double tile_size;        /* the side of the square that one core, or one array, works on */
     bool runs_in_waves; /* tiles are dealt to many cores, and the last wave may be part empty */
     struct kernel_constants constants;
+    struct kernel_set kernels;
 };
 
 static inline bool accelerator_is_blackwell_hbm(const struct accelerator *part)
@@ -50,15 +61,6 @@ static inline double soft_max(double a, double b)
     return larger * sqrt(sqrt(1 + ratio * ratio * ratio * ratio));
 }
 
-enum kernel_kind {
-    KERNEL_MATMUL,
-    KERNEL_PREFILL_ATTENTION,
-    KERNEL_DECODE_ATTENTION,
-    KERNEL_EXPERTS,
-    KERNEL_SCAN,
-    KERNEL_STREAM /* only moves memory: a norm, an activation, a cast */
-};
-
 /* `batches` products of (rows x depth) by (depth x columns), in one launch. */
 struct matmul_shape {
     double rows;
@@ -79,6 +81,7 @@ struct attention_shape {
     double v_head_dim;
     bool is_latent; /* MLA decode: one shared key, whose first v_head_dim values are the value */
     bool is_backward;
+    bool writes_cache; /* prefill: also copies the new keys and values into a paged cache */
 };
 
 /* The whole routed MLP, on the busiest GPU. */
@@ -90,7 +93,8 @@ struct experts_shape {
     double top_k;
     double ep;
     bool gated;
-    double evenness; /* the shape of a gamma distribution of popularity; 0 for a power law */
+    bool sees_all_tokens; /* no all-to-all has picked out its own experts' rows */
+    double evenness;      /* the shape of a gamma distribution of popularity; 0 for a power law */
 };
 
 struct scan_shape {
@@ -109,6 +113,7 @@ struct kernel {
     enum dtype stored;   /* of the weights or the KV cache */
     double stored_bytes; /* of one such value with its scales; 0 for dtype_bytes(stored) */
     bool block_scales;
+    bool is_benchmark; /* repeated on an idle GPU, so L2 is warm and the clock starts high */
     union {
         struct matmul_shape matmul;
         struct attention_shape attention;
@@ -123,6 +128,7 @@ struct kernel_time {
     double floor_s;      /* the fixed part of total_s */
     double arithmetic_s; /* if memory were free */
     double memory_s;     /* if arithmetic were free */
+    double memory_bytes; /* that memory_s moves, less what L2 saves */
 };
 
 /* Never falls as rows, tokens, sequences or keys grow. */
@@ -130,6 +136,15 @@ struct kernel_time kernel_time(const struct device *device, const struct kernel 
 
 /* That the mathematics needs; for experts, on the mean GPU. */
 double kernel_flops(const struct kernel *kernel);
+
+/* These two are for the profiled kinds only. */
+enum kernel_variant kernel_variant(const struct kernel *kernel);
+
+static inline const struct kernel_profile *kernel_profile(const struct device *device,
+                                                          const struct kernel *kernel)
+{
+    return device->kernels.profiles[kernel->kind][kernel_variant(kernel)];
+}
 
 /* What follows is in kernel_legacy.c, until training and serving call kernel_time(). */
 

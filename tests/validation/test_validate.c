@@ -170,7 +170,7 @@ static void bad_tables_are_refused_by_line(void **state)
     struct buffer table = {.arena = test_arena()};
     buffer_add(&table, "op,measured:time_us\n");
     buffer_repeat(&table, "reduce,1\n", MAX_MEASURED_RUNS + 1);
-    assert_table_refused("no more than 20,000 rows", buffer_text(&table));
+    assert_table_refused("no more than 50,000 rows", buffer_text(&table));
 }
 
 static void no_column_can_write_a_file_or_run_a_program(void **state)

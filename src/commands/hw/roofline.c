@@ -6,7 +6,7 @@
 #include "commands/roofline_chart.h"
 #include "commands/spelling.h"
 #include "commands/uncertainty.h"
-#include "perf/kernel.h"
+#include "plan/kernel_plan.h"
 
 #define DEFAULT_MATMUL "8192x8192x8192"
 #define MAX_SIDE 1e8
@@ -28,7 +28,7 @@ struct timing {
     enum limit limit;
 };
 
-static bool parse_shape(struct run *run, const char *text, struct matmul *out)
+static bool parse_shape(struct run *run, const char *text, struct matmul_shape *out)
 {
     char *lowered = arena_copy(run->arena, text);
     for (char *letter = lowered; *letter; letter++) {
@@ -50,30 +50,29 @@ static bool parse_shape(struct run *run, const char *text, struct matmul *out)
 }
 
 static struct timing time_matmul(const struct run *run, const struct cluster *cluster,
-                                 struct matmul matmul)
+                                 struct matmul_shape matmul, enum dtype dtype)
 {
     const struct accelerator *accelerator = &cluster->accelerator;
-    matmul.dtype = hw_format_for(accelerator, matmul.dtype);
-    const struct device device = device_of(cluster, run->constants, "vendor");
-    const struct kernel_time time = matmul_time(&device, matmul);
-    const double value_bytes = dtype_bytes(matmul.dtype);
+    const struct kernel kernel = {KERNEL_MATMUL, dtype, dtype, .is_benchmark = true,
+                                  .matmul = matmul};
+    const struct kernel_result result = kernel_plan(cluster, run->constants, "vendor", &kernel);
+    const double value_bytes = dtype_bytes(dtype);
     struct timing timing = {
         .accelerator = accelerator,
-        .dtype = matmul.dtype,
-        .time_s = time.total_s,
-        .flops = 2 * matmul.rows * matmul.columns * matmul.depth,
+        .dtype = dtype,
+        .time_s = result.time.total_s,
+        .flops = result.flops,
         .bytes = (matmul.rows + matmul.columns) * matmul.depth * value_bytes +
                  matmul.rows * matmul.columns * max_of(value_bytes, ACTIVATION_BYTES),
     };
-    const double arithmetic_s = timing.flops / accelerator->peak_flops[matmul.dtype];
+    const double arithmetic_s = timing.flops / accelerator->peak_flops[dtype];
     const double memory_s = timing.bytes / accelerator->memory_bytes_per_s;
     timing.bound_s = max_of(arithmetic_s, memory_s);
     timing.time_s = max_of(timing.time_s, timing.bound_s);
-    const struct situation situation = {.cluster = cluster, .gpus = 1};
-    timing.speed = uncertainty_of(FIGURE_TRAIN_THROUGHPUT, &situation);
+    timing.speed = spread_inverse(result.spread);
     timing.speed.high = min_of(timing.speed.high, timing.time_s / timing.bound_s);
     timing.limit = memory_s > arithmetic_s ? LIMIT_MEMORY : LIMIT_ARITHMETIC;
-    if (device.launch_s > timing.bound_s) {
+    if (result.time.floor_s > timing.bound_s) {
         timing.limit = LIMIT_LAUNCH;
     }
     return timing;
@@ -259,7 +258,7 @@ static void explain(struct run *run, const struct hw_request *request, const str
 bool hw_roofline(struct run *run, const struct hw_request *request)
 {
     const struct subjects *subjects = &request->subjects;
-    struct matmul matmul = {.batches = 1, .dtype = request->precision};
+    struct matmul_shape matmul = {.batches = 1};
     if (!parse_shape(run, request->matmul ? request->matmul : DEFAULT_MATMUL, &matmul)) {
         return false;
     }
@@ -274,12 +273,12 @@ bool hw_roofline(struct run *run, const struct hw_request *request)
             return FAIL(run->error, "%s is no accelerator, so it has no roofline",
                         subject->part->id);
         }
-        const enum dtype dtype = hw_format_for(&subject->cluster.accelerator, matmul.dtype);
+        const enum dtype dtype = hw_format_for(&subject->cluster.accelerator, request->precision);
         if (!hardware_require_format(run->arena, &subject->cluster, dtype, "precision",
                                      run->error)) {
             return false;
         }
-        timings[i] = time_matmul(run, &subject->cluster, matmul);
+        timings[i] = time_matmul(run, &subject->cluster, matmul, dtype);
         fastest = timings[i].time_s < fastest->time_s ? &timings[i] : fastest;
     }
     const char *shape = arena_printf(run->arena, "%dx%dx%d", (int)matmul.rows, (int)matmul.columns,
@@ -292,8 +291,7 @@ bool hw_roofline(struct run *run, const struct hw_request *request)
     report_timings(run, timings, subjects->count);
     explain(run, request, timings, fastest);
     note_unmeasured(run, timings, subjects->count);
-    report_note(run->report,
-                "Ranges are those of whole training steps, cut at the data-sheet bound.");
+    report_note(run->report, "Ranges are those of `ridge kernel`, cut at the data-sheet bound.");
     if (run_given(run, "gpus")) {
         report_note(run->report, "The matmul runs on one accelerator, whatever --gpus says.");
     }

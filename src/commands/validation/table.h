@@ -6,7 +6,7 @@
 #include "fit/measurements.h"
 
 /* Over all the tables together. */
-enum { MAX_MEASURED_RUNS = 20000, MAX_TABLES_BYTES = 16 << 20 };
+enum { MAX_MEASURED_RUNS = 50000, MAX_TABLES_BYTES = 16 << 20 };
 
 /* --models */
 extern const struct option_group TABLE_OPTIONS;

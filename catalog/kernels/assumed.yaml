@@ -1,0 +1,18 @@
+# Kernels of whatever is not a GPU, for which no timings are published: the device's own rates, and
+# a GPU's usual overheads. bounds.yaml says what each constant means; one that is left out is 0.
+origin: assumed
+profiles:
+  matmul:
+    constants: [floor, rate, bandwidth, input_passes, output_passes]
+    generic vendor bf16: [1, 1, 1, 1, 0.9]
+    generic vendor w4a16: [1, 0.92, 0.85, 1, 0.9]
+  prefill-attention:
+    constants: [floor, rate, ramp, softmax]
+    generic vendor bf16: [1, 1, 200, 64]
+  decode-attention:
+    constants: [floor, rate, bandwidth]
+    generic vendor bf16: [1, 0.8, 1]
+  experts:
+    constants: [floor, rate, bandwidth, rows, input_passes, output_passes]
+    generic vendor bf16: [2, 0.9, 1, 16, 2, 1]
+    generic vendor w4a16: [2, 0.83, 0.85, 16, 2, 1]
