@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "commands/cluster_options.h"
+#include "stack/engine.h"
 
 enum { MAX_SIZE = 100000000, MAX_HEADS = 65536 };
 enum { SCALES_TENSOR, SCALES_BLOCK };
@@ -188,6 +189,17 @@ static bool check_shape_flags(struct run *run, int kind)
     return true;
 }
 
+static enum kernel_library library_of(int choice, const struct cluster *cluster)
+{
+    const int engine = name_index(ENGINES[choice], SERVE_ENGINE_NAMES);
+    if (engine == UNSET) {
+        return KERNELS_VENDOR;
+    }
+    struct scope scope;
+    scope_init(&scope, cluster);
+    return engine_resolve((enum serve_engine)engine, ENGINE_OPEN, &scope).kernels;
+}
+
 bool kernel_question_read(struct run *run, struct kernel_question *out)
 {
     struct kernel_flags flags;
@@ -210,8 +222,7 @@ bool kernel_question_read(struct run *run, struct kernel_question *out)
         .kernel = {(enum kernel_kind)flags.kind, (enum dtype)int_or(flags.precision, (int)usual),
                    .is_benchmark = true},
         .cluster = hardware.clusters.items[0],
-        .library = KERNEL_LIBRARY_NAMES[max_int(
-            name_index(ENGINES[flags.engine], KERNEL_LIBRARY_NAMES), KERNELS_VENDOR)],
+        .library = KERNEL_LIBRARY_NAMES[library_of(flags.engine, &hardware.clusters.items[0])],
     };
     return hardware_require_format(run->arena, &out->cluster, out->kernel.dtype, "precision",
                                    run->error) &&
