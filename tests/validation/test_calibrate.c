@@ -147,6 +147,17 @@ static void runs_must_be_of_one_cluster(void **state)
     assert_refused("the answer has no 'tiem_us'", "calibrate t.csv");
 }
 
+static void kernel_timings_are_scored_but_not_calibrated_on(void **state)
+{
+    (void)state;
+    give_file("t.csv", "engine,kind,accelerator,tokens,inputs,outputs,batch,measured:time_us\n"
+                       "vllm,matmul,h100,4096,4096,4096,,200\n");
+    const ridge_report *report = answered("validate t.csv");
+    assert_string_equal(string_at(report, "tables.0.command"), "kernel");
+    assert_true(number_at(report, "tables.0.unanswered") == 0);
+    assert_refused("t.csv: holds kernel timings", "calibrate t.csv");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +169,7 @@ int main(void)
         cmocka_unit_test(constants_stop_at_their_bounds),
         cmocka_unit_test(no_more_is_fitted_than_the_runs_support),
         cmocka_unit_test(runs_must_be_of_one_cluster),
+        cmocka_unit_test(kernel_timings_are_scored_but_not_calibrated_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,7 +17,7 @@ without_schedule() {
 }
 
 # Whole tables take too long under a sanitizer. Runs of 8 rows keep some jobs' layouts together.
-for table in train serve kv-cache collective-large collective-small model; do
+for table in train serve kv-cache collective-large collective-small model kernel; do
     cmp <(without_schedule "validation/$table.csv") \
         <(without_schedule "$shared/measurements/$table.csv")
     awk -v every="${RIDGE_SANITIZE:+200}" 'NR == 1 || NR % (every ? every : 24) < 8' \

@@ -176,8 +176,11 @@ static void bad_tables_are_refused_by_line(void **state)
 static void no_column_can_write_a_file_or_run_a_program(void **state)
 {
     (void)state;
-    static const char *const DECIDING_COLUMNS[][2] = {
-        {"collective", "op"}, {"train", "global-batch"}, {"serve", "engine"}, {"model", "model"}};
+    static const char *const DECIDING_COLUMNS[][2] = {{"collective", "op"},
+                                                      {"train", "global-batch"},
+                                                      {"serve", "engine"},
+                                                      {"model", "model"},
+                                                      {"kernel", "kind"}};
     assert_table_refused("column 'output'", "op,output,measured:time_us\nreduce,x,1\n");
     for (size_t i = 0; i < COUNT_OF(DECIDING_COLUMNS); i++) {
         struct error error;

@@ -89,6 +89,13 @@ static void note_open_layout(struct run *run, const struct measurements *all)
 /* Every run must be answered, and all on one accelerator. */
 static bool check_runs(struct run *run, const struct measurements *all, const char **accelerator)
 {
+    for (const struct table *table = all->tables; table < all->tables + all->table_count; table++) {
+        if (text_equal(table->command, "kernel")) {
+            return FAIL_AT(run->error, table->path, 0,
+                           "holds kernel timings, and a calibration takes whole runs of train, "
+                           "serve or collective; score it with `ridge validate`");
+        }
+    }
     if (all->runs.count > MAX_CALIBRATION_RUNS) {
         return FAIL(run->error, "%zu runs are too many to calibrate on; give no more than %d",
                     all->runs.count, MAX_CALIBRATION_RUNS);
