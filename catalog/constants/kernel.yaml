@@ -59,7 +59,7 @@ expert_imbalance:
   {value: 0.5, min: 0, max: 1.5, origin: assumed,
    basis: "The share of experts' uneven popularity that is left between GPUs, once they are placed"}
 l2_saving:
-  {value: 0.7, min: 0.4, max: 0.9, origin: hand-tuned, sources: [kernel-more.csv],
+  {value: 0.8, min: 0.4, max: 0.9, origin: hand-tuned, sources: [kernel-more.csv],
    basis: "The share of a read's time that a hit in L2 saves"}
 boost_us:
   {value: 500, min: 100, max: 2000, origin: hand-tuned, sources: [kernel-more.csv],

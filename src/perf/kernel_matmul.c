@@ -6,36 +6,40 @@ static double round_up(double value, double step)
     return ceil(value / step) * step;
 }
 
+enum { LARGE = 256, USUAL = 128, SMALL = 64, THIN = 16 };
+
 /*
- * The outputs that the whole GPU spends time on, with the tile that suits the shape best. A small
- * tile wastes less at the edges and in the last wave, but loads more for each FLOP. Libraries win
- * back part of the last wave by splitting its depth.
+ * The outputs that each core spends time on. A small tile wastes less at the edges and in the last
+ * wave, but loads more for each FLOP. Libraries win back part of the last wave by splitting depth.
  */
+static inline double core_outputs(const struct kernel_profile *profile, double tiles_per_core,
+                                  double rows, double columns)
+{
+    const double area = rows * columns;
+    const double extra_loads = USUAL * (rows + columns) - area * (USUAL + LARGE) / LARGE;
+    return (tiles_per_core + profile->tail * (ceil(tiles_per_core) - tiles_per_core)) *
+           (area + profile->small_tile * extra_loads);
+}
+
+/* Over the whole GPU, with the tile that suits the shape best. */
 static double tiled_outputs(const struct device *device, const struct kernel *kernel,
                             const struct kernel_profile *profile)
 {
-    enum { LARGE = 256, USUAL = 128, SMALL = 64, THIN = 16 };
     const struct matmul_shape *shape = &kernel->matmul;
     /* Kernels that unpack their weights use the older, thinner instruction. */
     const bool unpacks =
         kernel->stored != kernel->dtype && dtype_bytes(kernel->stored) < dtype_bytes(kernel->dtype);
-    const double tiles[][2] = {{USUAL, LARGE},
-                               {USUAL, USUAL},
-                               {SMALL, SMALL},
-                               {unpacks ? THIN : device->instruction_rows, SMALL}};
-    const double batches_per_core = shape->batches / device->compute_units;
-    double least = INFINITY;
-    for (size_t i = 0; i < COUNT_OF(tiles); i++) {
-        const double rows = tiles[i][0];
-        const double columns = tiles[i][1];
-        const double area = rows * columns;
-        const double waves =
-            ceil(shape->rows / rows) * ceil(shape->columns / columns) * batches_per_core;
-        const double extra_loads = USUAL * (rows + columns) - area * (USUAL + LARGE) / LARGE;
-        least = min_of(least, (waves + profile->tail * (ceil(waves) - waves)) *
-                                  (area + profile->small_tile * extra_loads));
-    }
-    return least * device->compute_units;
+    const double thin = unpacks ? THIN : device->instruction_rows;
+    const double per_core = shape->batches / device->compute_units;
+    const double down = per_core * ceil(shape->rows / USUAL);
+    const double across = per_core * ceil(shape->columns / SMALL);
+    const double large =
+        min_of(core_outputs(profile, down * ceil(shape->columns / LARGE), USUAL, LARGE),
+               core_outputs(profile, down * ceil(shape->columns / USUAL), USUAL, USUAL));
+    const double small =
+        min_of(core_outputs(profile, across * ceil(shape->rows / SMALL), SMALL, SMALL),
+               core_outputs(profile, across * ceil(shape->rows / thin), thin, SMALL));
+    return min_of(large, small) * device->compute_units;
 }
 
 /* A few large arrays pad the weights to their own size, and have no waves. */

@@ -9,7 +9,7 @@ enum { FOLDS = 3, SOLVES = 2, LEAST_TIMINGS = 12 };
 
 /* A prior's standard deviation is this share of its bounds, and a timing's error weighs so much. */
 #define PRIOR_SPREAD 0.25
-#define TIMING_WEIGHT 20.0
+#define TIMING_WEIGHT 40.0
 
 /* The timings that a fit does not see. */
 struct omission {
