@@ -62,7 +62,8 @@ struct kernel_time decode_attention_model(const struct device *device, const str
     const struct attention_shape *shape = &kernel->attention;
     const double keys = shape->attended_keys;
     const double kv_heads = shape->is_latent ? 1 : shape->kv_heads;
-    const double rows = max_of(shape->queries * shape->heads / kv_heads, profile->rows);
+    const double rows =
+        max_of(shape->queries * shape->heads / kv_heads, padding_rows(device, profile));
     const double unsplit_blocks = device->runs_in_waves ? device->compute_units / profile->splits *
                                                               min_of(1, MOST_BLOCK_ROWS / rows)
                                                         : 0;

@@ -90,7 +90,7 @@ struct kernel_time experts_model(const struct device *device, const struct kerne
     /* Each tile of rows reads its expert again, from L2 only if the expert is small. */
     const double spill = profile->wide_expert * matrix_bytes / (matrix_bytes + WIDE_MATRIX_BYTES);
     const double flops =
-        2 * (work.rows + work.experts * profile->rows) *
+        2 * (work.rows + work.experts * padding_rows(device, profile)) *
         (up * (shape->hidden + profile->ramp) + shape->hidden * (shape->ffn + profile->ramp));
     /* With more tokens than experts, Triton's untuned kernels take a tile that streams worse. */
     const double tokens = shape->sees_all_tokens ? shape->tokens : work.rows;

@@ -33,6 +33,17 @@ static inline double profile_bytes_per_s(const struct device *device,
     return min_of(device->stream_bytes_per_s * profile->bandwidth, device->top_bytes_per_s);
 }
 
+/*
+ * Fitted padding also stands for each tile's latency, which does not grow on a part with far less
+ * arithmetic for its bandwidth than any that was timed, such as the H20.
+ */
+static inline double padding_rows(const struct device *device, const struct kernel_profile *profile)
+{
+    enum { LEAST_TIMED_RIDGE = 150 }; /* the A100's FLOPs a byte */
+    const double ridge = device->top_flops[DTYPE_FP16] / device->top_bytes_per_s;
+    return profile->rows * (device->runs_in_waves ? min_of(1, ridge / LEAST_TIMED_RIDGE) : 1);
+}
+
 /* The bytes of memory traffic that take as long, where a benchmark finds its operands in L2. */
 static inline double uncached_bytes(const struct device *device, const struct kernel *kernel,
                                     const struct kernel_profile *profile, double bytes)

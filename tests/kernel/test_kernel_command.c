@@ -65,6 +65,15 @@ static void a_part_without_timings_has_a_wider_range(void **state)
     assert_true(range_width("a100 --kv-dtype fp8", "inherited") > timed);
 }
 
+/* InferSim's timing of 64 such sequences on an H20 reads the cache at 2,951 GB/s. */
+static void scarce_arithmetic_does_not_slow_decode_attention(void **state)
+{
+    (void)state;
+    const ridge_report *report =
+        answered("kernel --accelerator h20 --engine sglang " DECODE " --kv-heads 8 --batch 64");
+    assert_near(number_at(report, "achieved_gbs"), 2951, 0.2);
+}
+
 static void a_power_limit_slows_arithmetic(void **state)
 {
     (void)state;
@@ -101,6 +110,7 @@ int main(void)
         cmocka_unit_test(published_timings_lie_within_their_ranges),
         cmocka_unit_test(the_limit_is_the_data_sheet_roofline),
         cmocka_unit_test(a_part_without_timings_has_a_wider_range),
+        cmocka_unit_test(scarce_arithmetic_does_not_slow_decode_attention),
         cmocka_unit_test(a_power_limit_slows_arithmetic),
         cmocka_unit_test(bad_shapes_and_formats_are_refused),
     };

@@ -65,7 +65,12 @@ static void report_timings(struct run *run, const struct kernel_question *questi
                     "Ridge has no kernel timings of a part like %s. The time comes from its data "
                     "sheet and assumed overheads, and the range is that of an untimed GPU.",
                     id);
-    } else if (result->basis != BASIS_TIMED) {
+        return;
+    }
+    report_note(run->report,
+                "As in a benchmark, the kernel repeats on an idle GPU, so operands that "
+                "fit in L2 stay there and do not count as traffic.");
+    if (result->basis != BASIS_TIMED) {
         report_note(run->report,
                     "Ridge has no timings of this kernel on %s, so it scales those of %s, and "
                     "the range is wider.",
@@ -105,8 +110,6 @@ static bool answer_kernel(struct run *run)
     report_text(root, "bound", "Bound by", KERNEL_BOUND_NAMES[result.bound]);
     report_text(root, "advice", "What would help", advice(kernel->kind, result.bound));
     report_note(run->report, "%s", WORDS[kernel->kind].included);
-    report_note(run->report, "Timed as in a benchmark: repeated in a CUDA graph on an idle GPU, so "
-                             "operands that fit in L2 stay there and are not counted as traffic.");
     report_timings(run, &question, &result);
     if (result.time.memory_bytes > question.cluster.accelerator.memory_bytes) {
         report_note(run->report,
