@@ -27,25 +27,25 @@ struct item *hidden_unless(bool is_shown, struct item *item)
     return is_shown ? item : report_shown_as(item, "-");
 }
 
-static void report_memory(struct item *parent, const struct job *job, const struct step *step,
-                          const struct step_figures *figures, enum placing placing)
+static void report_memory(struct item *parent, const struct train_plan *plan, enum placing placing)
 {
-    const double capacity_bytes = job->cluster.accelerator.memory_bytes;
-    const bool is_tight = step_is_tight(job, step);
+    const struct step *step = plan_step(plan);
+    const double capacity_bytes = plan->job->cluster.accelerator.memory_bytes;
+    const bool is_tight = step_is_tight(plan, step);
     const char *verdict = step->fits ? "fits" : "does not fit";
     if (is_tight) {
         verdict = step->fits ? "a tight fit" : "just too big";
     }
     report_bool(parent, "fits", NULL, step->fits);
     report_bool(parent, "tight", NULL, is_tight);
-    struct item *peak =
-        report_ranged(parent, "peak_memory_gib", "Memory per GPU", figures->peak_memory_gib);
+    struct item *peak = uncertainty_number(parent, "peak_memory_gib", "Memory per GPU",
+                                           step->peak_bytes / GIB, plan->memory);
     if (placing == ON_ITS_OWN) {
         report_remark(peak, "%s: %s with overheads, of %s", verdict,
                       number_bytes(step->needed_bytes).text, number_bytes(capacity_bytes).text);
     }
     report_tone(peak, !step->fits ? TONE_BAD : is_tight ? TONE_WARNING : TONE_PLAIN);
-    report_ranged(parent, "needed_memory_gib", NULL, figures->needed_memory_gib);
+    uncertainty_number(parent, "needed_memory_gib", NULL, step->needed_bytes / GIB, plan->memory);
     report_number(parent, "memory_shortfall_gib", NULL,
                   max_of(step->needed_bytes - capacity_bytes, 0) / GIB);
     if (step->host_bytes > 0) {
@@ -59,18 +59,19 @@ void report_plan(struct run *run, struct item *parent, const struct train_plan *
 {
     const struct job *job = plan->job;
     const struct step *step = plan_step(plan);
-    const struct situation situation = job_situation(job);
-    const struct step_figures figures = plan_figures(plan, step);
+    const double tokens_per_s = job_tokens_per_step(job) / step->time_s;
+    const double mfu = job_mfu(job, step->time_s);
     report_integer(parent, "gpus", NULL, job->gpus);
     struct item *layout = report_layout(run, parent, job, &step->layout);
     const bool shows_speed = placing == ON_ITS_OWN || step->fits;
     hidden_unless(shows_speed,
-                  report_ranged(parent, "step_time_s", "Step time", figures.step_time_s));
-    report_ranged(parent, "tokens_per_s_per_gpu", "Tokens/s per GPU", figures.tokens_per_s_per_gpu);
-    report_ranged(parent, "tokens_per_s", NULL, figures.tokens_per_s);
-    struct item *use = report_fraction(parent, "mfu", "MFU", figures.mfu.value);
-    hidden_unless(shows_speed, with_range(use, figures.mfu));
-    report_memory(parent, job, step, &figures, placing);
+                  uncertainty_number(parent, "step_time_s", "Step time", step->time_s, plan->time));
+    uncertainty_number(parent, "tokens_per_s_per_gpu", "Tokens/s per GPU", tokens_per_s / job->gpus,
+                       plan->speed);
+    uncertainty_number(parent, "tokens_per_s", NULL, tokens_per_s, plan->speed);
+    struct item *use = report_fraction(parent, "mfu", "MFU", mfu);
+    hidden_unless(shows_speed, uncertainty_range(use, mfu, plan->speed));
+    report_memory(parent, plan, placing);
     const double shortfall_bytes = step->needed_bytes - job->cluster.accelerator.memory_bytes;
     if (placing == ON_ITS_OWN) {
         const int micro_batches = layout_micro_batches(job, &step->layout);
@@ -82,7 +83,7 @@ void report_plan(struct run *run, struct item *parent, const struct train_plan *
                                              number_bytes(shortfall_bytes).text));
     }
     report_integer(parent, "layouts_evaluated", NULL, (double)plan->ranking.evaluated);
-    uncertainty_report(run, parent, FIGURE_TRAIN_THROUGHPUT, &situation);
+    uncertainty_report(run, parent, FIGURE_TRAIN_THROUGHPUT, &plan->situation);
 }
 
 void report_breakdowns(struct item *parent, const struct train_plan *plan, enum placing placing)

@@ -1,17 +1,17 @@
 #include "commands/uncertainty.h"
 
-struct item *with_range(struct item *item, struct ranged figure)
+struct item *uncertainty_range(struct item *item, double value, struct spread spread)
 {
-    if (isfinite(figure.low) && isfinite(figure.high)) {
-        report_range(item, figure.low, figure.high);
+    if (isfinite(value * spread.low) && isfinite(value * spread.high)) {
+        report_range(item, value * spread.low, value * spread.high);
     }
     return item;
 }
 
-struct item *report_ranged(struct item *parent, const char *key, const char *label,
-                           struct ranged figure)
+struct item *uncertainty_number(struct item *parent, const char *key, const char *label,
+                                double value, struct spread spread)
 {
-    return with_range(report_number(parent, key, label, figure.value), figure);
+    return uncertainty_range(report_number(parent, key, label, value), value, spread);
 }
 
 void uncertainty_report(struct run *run, struct item *parent, enum ranged_figure figure,

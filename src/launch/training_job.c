@@ -98,7 +98,7 @@ static void remark_on_plan(struct job_file *file, const struct job_target *targe
                 job->model->name, size_text(file->arena, target),
                 layout_summary(file->arena, job, &step->layout), number_duration(step->time_s).text,
                 site_start_command(site));
-    if (step_is_tight(job, step)) {
+    if (step_is_tight(target->plan, step)) {
         site_remark(file, site, "Memory is tight, at %s of %s a GPU; try a few steps first.%s%s",
                     number_bytes(step->needed_bytes).text, number_bytes(memory_bytes).text,
                     roomier ? " For more room, plan with " : "",

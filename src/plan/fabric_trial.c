@@ -13,23 +13,24 @@ static bool time_training(struct arena *arena, const struct train_inputs *traini
     }
     const struct step *step = plan_step(&plan);
     if (step->fits) {
-        trial->step_s = plan_figures(&plan, step).step_time_s;
+        trial->time_s[TIMED_STEP] = step->time_s;
+        trial->spread[TIMED_STEP] = plan.time;
         trial->layout = layout_summary(arena, plan.job, &step->layout);
     }
     return true;
 }
 
 /* Returns what limits it, or NULL if it cannot run. */
-static const char *time_collective(struct collective_case asked, enum collective_op op,
-                                   struct ranged *out)
+static const char *time_collective(struct collective_case asked, enum timed_work work,
+                                   struct fabric_trial *trial)
 {
     struct collective_estimate estimate;
-    asked.op = op;
+    asked.op = work == TIMED_ALL_REDUCE ? OP_ALL_REDUCE : OP_ALL_TO_ALL;
     if (!case_estimate(&asked, &estimate)) {
-        *out = ranged_by(NAN, NO_SPREAD);
         return NULL;
     }
-    *out = ranged_by(estimate.time_s, collective_time_spread(&asked, &estimate));
+    trial->time_s[work] = estimate.time_s;
+    trial->spread[work] = collective_time_spread(&asked, &estimate);
     return estimate.bottleneck;
 }
 
@@ -37,16 +38,15 @@ bool trial_run(struct arena *arena, const struct fabric_request *request,
                const struct fabric_workload *workload, struct fabric_trial *out,
                struct error *error)
 {
-    *out = (struct fabric_trial){.design = fabric_design(request),
-                                 .step_s = ranged_by(NAN, NO_SPREAD)};
+    *out = (struct fabric_trial){.design = fabric_design(request), .time_s = {NAN, NAN, NAN}};
     const struct cluster *cluster = &out->design.cluster;
     const struct collective_case everyone = {.cluster = cluster,
                                              .links =
                                                  links_new(arena, cluster, workload->constants),
                                              .group = {out->design.gpus, 1},
                                              .bytes = workload->bytes};
-    time_collective(everyone, OP_ALL_REDUCE, &out->all_reduce_s);
-    out->all_to_all_bottleneck = time_collective(everyone, OP_ALL_TO_ALL, &out->all_to_all_s);
+    time_collective(everyone, TIMED_ALL_REDUCE, out);
+    out->all_to_all_bottleneck = time_collective(everyone, TIMED_ALL_TO_ALL, out);
     return !workload->training || !fabric_fits(&out->design) ||
            time_training(arena, workload->training, out, error);
 }
@@ -117,13 +117,12 @@ const struct fabric_trial *trials_best_rival(const struct fabric_trials *trials,
 {
     const double worthwhile = 1.02;
     const struct fabric_trial *chosen = &trials->items[0];
-    const bool has_step = !isnan(chosen->step_s.value);
+    const enum timed_work work = chosen->layout ? TIMED_STEP : TIMED_ALL_TO_ALL;
     const struct fabric_trial *best = NULL;
     *speedup = worthwhile;
     for (size_t i = 1; i < trials->count; i++) {
         const struct fabric_trial *rival = &trials->items[i];
-        const double gain = has_step ? chosen->step_s.value / rival->step_s.value
-                                     : chosen->all_to_all_s.value / rival->all_to_all_s.value;
+        const double gain = chosen->time_s[work] / rival->time_s[work];
         if (gain > *speedup) {
             best = rival;
             *speedup = gain;

@@ -11,14 +11,15 @@ struct fabric_workload {
     const struct train_inputs *training; /* NULL without a model */
 };
 
-/* A design with its effect on the workload. A time is NAN if there is none. */
+enum timed_work { TIMED_ALL_REDUCE, TIMED_ALL_TO_ALL, TIMED_STEP, TIMED_WORKS };
+
+/* A design with its effect on the workload. */
 struct fabric_trial {
     struct fabric_design design;
-    struct ranged all_reduce_s;
-    struct ranged all_to_all_s;
+    double time_s[TIMED_WORKS]; /* NAN where it cannot run */
+    struct spread spread[TIMED_WORKS];
     const char *all_to_all_bottleneck;
-    struct ranged step_s; /* only with a model that fits */
-    const char *layout;   /* likewise */
+    const char *layout; /* NULL without a model that fits */
 };
 
 struct fabric_trials LIST_OF(struct fabric_trial);

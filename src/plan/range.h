@@ -3,7 +3,7 @@
  *
  *     const struct situation situation = {.cluster = cluster, .gpus = gpus, .model = &model};
  *     const struct spread speed = uncertainty_of(FIGURE_TRAIN_THROUGHPUT, &situation);
- *     const struct ranged step_s = ranged_by(step->time_s, spread_inverse(speed));
+ *     const double slowest_s = step->time_s * spread_inverse(speed).high;
  */
 #ifndef RIDGE_PLAN_RANGE_H
 #define RIDGE_PLAN_RANGE_H
@@ -54,18 +54,6 @@ struct spread uncertainty_of(enum ranged_figure figure, const struct situation *
 static inline struct spread spread_inverse(struct spread spread)
 {
     return (struct spread){1 / spread.high, 1 / spread.low};
-}
-
-/* A prediction with its interval, whose ends are NAN if not known. */
-struct ranged {
-    double value;
-    double low;
-    double high;
-};
-
-static inline struct ranged ranged_by(double value, struct spread spread)
-{
-    return (struct ranged){value, value * spread.low, value * spread.high};
 }
 
 /* How far a situation lies from the measured runs of its figure's command. */

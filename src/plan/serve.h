@@ -4,7 +4,7 @@
  *     struct serve_spec spec = serve_spec_open(&model, &cluster, catalog, constants);
  *     spec.load = serve_uniform_load(LOAD_CONCURRENCY, 64, 1024, 256);
  *     if (plan_serve(arena, &spec, &result, error)) {
- *         const struct ranged tpot_s = ranged_by(result.state.tpot_s, result.spreads.tpot);
+ *         const double slowest_tpot_s = result.state.tpot_s * result.spreads.tpot.high;
  */
 #ifndef RIDGE_PLAN_SERVE_H
 #define RIDGE_PLAN_SERVE_H

@@ -92,8 +92,8 @@ struct serving_comparison serve_benchmark_read(struct arena *arena,
 
 static void expect_figure(struct compared_figure *figure, double value, struct spread spread)
 {
-    const struct ranged expected = ranged_by(value, spread);
-    *figure = (struct compared_figure){figure->measured, value, expected.low, expected.high};
+    *figure =
+        (struct compared_figure){figure->measured, value, value * spread.low, value * spread.high};
 }
 
 static void expect_result(struct arena *arena, const struct serve_result *result,

@@ -72,7 +72,7 @@ static void leave_out_refusals(struct arena *arena, struct train_result *result)
 static bool is_covered_yes(const struct train_spec *spec, const struct outcome *outcome)
 {
     (void)spec;
-    return outcome_is_yes(outcome) && !plan_is_extrapolated(&outcome->plan);
+    return outcome_is_yes(outcome) && !outcome->plan.is_extrapolated;
 }
 
 static void advise_ranking(struct arena *arena, struct train_result *result)

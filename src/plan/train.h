@@ -7,7 +7,7 @@
  *     spec.conditions.tokens = 1e12;
  *     spec.deadline_s = 30 * SECONDS_PER_DAY;
  *     const struct train_result *result = plan_train(arena, &spec, error);
- *     const struct ranged days = outcome_figures(result->best).days;
+ *     const double longest_s = result->best->run.duration_s * result->best->plan.time.high;
  */
 #ifndef RIDGE_PLAN_TRAIN_H
 #define RIDGE_PLAN_TRAIN_H

@@ -3,16 +3,16 @@
 /* Dollars where both have a price. Otherwise a priced one wins, or failing that fewer GPU-hours. */
 static bool is_cheaper(const struct outcome *a, const struct outcome *b)
 {
-    if (isnan(a->usd) != isnan(b->usd)) {
-        return isnan(b->usd);
+    if (isnan(a->bill.usd) != isnan(b->bill.usd)) {
+        return isnan(b->bill.usd);
     }
-    return isnan(a->usd) ? a->gpu_hours < b->gpu_hours : a->usd < b->usd;
+    return isnan(a->bill.usd) ? a->gpu_hours < b->gpu_hours : a->bill.usd < b->bill.usd;
 }
 
 /* How far beyond its deadline or budget it is, as a ratio. */
 static double overrun(const struct train_spec *spec, const struct outcome *outcome)
 {
-    return fmax(outcome->run.duration_s / spec->deadline_s, outcome->usd / spec->budget_usd);
+    return fmax(outcome->run.duration_s / spec->deadline_s, outcome->bill.usd / spec->budget_usd);
 }
 
 static int hurdles_cleared(const struct outcome *outcome)
@@ -77,8 +77,8 @@ static double measure_of(const struct outcome *outcome, enum measure measure)
     if (!outcome_is_yes(outcome)) {
         return NAN;
     }
-    const double values[MEASURES] = {1 / outcome_tokens_per_s(outcome), outcome->usd,
-                                     bill_of(&outcome->tariff, outcome->gpu_hours).energy_mwh};
+    const double values[MEASURES] = {1 / outcome_tokens_per_s(outcome), outcome->bill.usd,
+                                     outcome->bill.energy_mwh};
     return values[measure];
 }
 

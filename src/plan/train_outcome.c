@@ -37,31 +37,18 @@ struct outcome outcome_of(struct arena *arena, const struct train_spec *spec,
     }
     outcome.run = run_estimate_of(outcome.plan.job, plan_step(&outcome.plan), &spec->conditions);
     outcome.gpu_hours = outcome.run.duration_s / SECONDS_PER_HOUR * gpus;
-    outcome.usd = bill_of(&outcome.tariff, outcome.gpu_hours).usd;
+    outcome.bill = bill_of(&outcome.tariff, outcome.gpu_hours);
     outcome.runs = plan_step(&outcome.plan)->fits && outcome.run.is_viable;
     outcome.is_in_time = !(outcome.run.duration_s > spec->deadline_s);
-    outcome.is_in_budget = !(outcome.usd > spec->budget_usd);
+    outcome.is_in_budget = !(outcome.bill.usd > spec->budget_usd);
     return outcome;
-}
-
-struct run_figures outcome_figures(const struct outcome *outcome)
-{
-    const struct spread spread = plan_time_spread(&outcome->plan);
-    const struct bill bill = bill_of(&outcome->tariff, outcome->gpu_hours);
-    return (struct run_figures){
-        .days = ranged_by(outcome->run.duration_s / SECONDS_PER_DAY, spread),
-        .gpu_hours = ranged_by(outcome->gpu_hours, spread),
-        .usd = ranged_by(bill.usd, spread),
-        .energy_mwh = ranged_by(bill.energy_mwh, spread),
-        .co2_tonnes = ranged_by(bill.co2_tonnes, spread),
-    };
 }
 
 bool outcome_has_margin(const struct train_spec *spec, const struct outcome *outcome)
 {
-    const double slow_end = plan_time_spread(&outcome->plan).high;
+    const double slow_end = outcome->plan.time.high;
     return outcome_is_yes(outcome) && !(outcome->run.duration_s * slow_end > spec->deadline_s) &&
-           !(outcome->usd * slow_end > spec->budget_usd);
+           !(outcome->bill.usd * slow_end > spec->budget_usd);
 }
 
 struct bottleneck outcome_bottleneck(struct arena *arena, const struct outcome *outcome)

@@ -38,7 +38,7 @@ struct outcome {
     struct run_estimate run;
     struct tariff tariff;
     double gpu_hours; /* NAN if the run has no length */
-    double usd;       /* NAN without that, or without a price */
+    struct bill bill; /* NAN without that, or without a price or a power */
     bool runs;        /* it fits, and outlasts its failures */
     bool is_in_time;
     bool is_in_budget;
@@ -71,17 +71,6 @@ static inline double outcome_rate_per_gpu(const struct outcome *outcome)
 {
     return job_tokens_per_step(outcome->plan.job) / outcome->run.step_s / outcome->gpus;
 }
-
-/* All have the range of the step's time, at one price and one power. */
-struct run_figures {
-    struct ranged days;
-    struct ranged gpu_hours;
-    struct ranged usd;
-    struct ranged energy_mwh;
-    struct ranged co2_tonnes;
-};
-
-struct run_figures outcome_figures(const struct outcome *outcome);
 
 /* Whether it is a yes even at the slow end of its 80% range. */
 bool outcome_has_margin(const struct train_spec *spec, const struct outcome *outcome);

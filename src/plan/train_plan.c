@@ -73,6 +73,12 @@ bool train_plan_make(struct arena *arena, const struct train_inputs *inputs,
     if (!check_hardware(arena, job, error) || !layout_check(job, &inputs->fixed, error)) {
         return false;
     }
+    out->situation =
+        (struct situation){.cluster = &job->cluster, .gpus = gpus, .model = job->model};
+    out->speed = uncertainty_of(FIGURE_TRAIN_THROUGHPUT, &out->situation);
+    out->time = spread_inverse(out->speed);
+    out->memory = uncertainty_of(FIGURE_TRAIN_MEMORY, &out->situation);
+    out->is_extrapolated = coverage_of(FIGURE_TRAIN_THROUGHPUT, &out->situation).widening > 1;
     search_layouts(arena, job, &inputs->fixed, wanted_layouts, &out->ranking);
     if (out->ranking.count == 0 && job->software.pipeline_schedule == SCHEDULE_DUALPIPE) {
         return FAIL_OPTION(
@@ -89,44 +95,10 @@ bool train_plan_make(struct arena *arena, const struct train_inputs *inputs,
                gpus, FRAMEWORK_NAMES[job->software.framework], job->recipe.global_batch);
 }
 
-struct spread plan_speed_spread(const struct train_plan *plan)
+bool step_is_tight(const struct train_plan *plan, const struct step *step)
 {
-    const struct situation situation = job_situation(plan->job);
-    return uncertainty_of(FIGURE_TRAIN_THROUGHPUT, &situation);
-}
-
-bool plan_is_extrapolated(const struct train_plan *plan)
-{
-    const struct situation situation = job_situation(plan->job);
-    return coverage_of(FIGURE_TRAIN_THROUGHPUT, &situation).widening > 1;
-}
-
-struct spread job_memory_spread(const struct job *job)
-{
-    const struct situation situation = job_situation(job);
-    return uncertainty_of(FIGURE_TRAIN_MEMORY, &situation);
-}
-
-bool step_is_tight(const struct job *job, const struct step *step)
-{
-    return uncertainty_is_tight(step->needed_bytes, job->cluster.accelerator.memory_bytes,
-                                job_memory_spread(job));
-}
-
-struct step_figures plan_figures(const struct train_plan *plan, const struct step *step)
-{
-    const struct job *job = plan->job;
-    const struct spread speed = plan_speed_spread(plan);
-    const struct spread memory = job_memory_spread(job);
-    const double tokens_per_s = job_tokens_per_step(job) / step->time_s;
-    return (struct step_figures){
-        .step_time_s = ranged_by(step->time_s, spread_inverse(speed)),
-        .tokens_per_s = ranged_by(tokens_per_s, speed),
-        .tokens_per_s_per_gpu = ranged_by(tokens_per_s / job->gpus, speed),
-        .mfu = ranged_by(job_mfu(job, step->time_s), speed),
-        .peak_memory_gib = ranged_by(step->peak_bytes / GIB, memory),
-        .needed_memory_gib = ranged_by(step->needed_bytes / GIB, memory),
-    };
+    return uncertainty_is_tight(step->needed_bytes, plan->job->cluster.accelerator.memory_bytes,
+                                plan->memory);
 }
 
 double plan_slower_by(const struct train_plan *plan, const struct step *other)
@@ -137,7 +109,7 @@ double plan_slower_by(const struct train_plan *plan, const struct step *other)
 const struct step *plan_roomier_step(const struct train_plan *plan)
 {
     for (int i = 0; i < plan->ranking.count; i++) {
-        if (!step_is_tight(plan->job, &plan->ranking.steps[i])) {
+        if (!step_is_tight(plan, &plan->ranking.steps[i])) {
             return i > 0 && plan->ranking.steps[i].fits ? &plan->ranking.steps[i] : NULL;
         }
     }

@@ -27,6 +27,11 @@ bool train_inputs_complete(struct train_inputs *inputs, const struct number_list
 struct train_plan {
     const struct job *job;
     struct ranking ranking; /* never empty; the first is the answer */
+    struct situation situation;
+    struct spread speed; /* the 80% range of any of its steps' throughput */
+    struct spread time;  /* and of a time, or of what grows with it */
+    struct spread memory;
+    bool is_extrapolated; /* no measured run covers its accelerator, or its scale */
 };
 
 /* Needs complete inputs. Fails if this hardware cannot run the job, or no layout can exist. */
@@ -39,39 +44,8 @@ static inline const struct step *plan_step(const struct train_plan *plan)
     return &plan->ranking.steps[0];
 }
 
-static inline struct situation job_situation(const struct job *job)
-{
-    return (struct situation){.cluster = &job->cluster, .gpus = job->gpus, .model = job->model};
-}
-
-/* Of throughput; a time's is its inverse. */
-struct spread plan_speed_spread(const struct train_plan *plan);
-
-/* Of a time, and of what grows with it. */
-static inline struct spread plan_time_spread(const struct train_plan *plan)
-{
-    return spread_inverse(plan_speed_spread(plan));
-}
-
-struct spread job_memory_spread(const struct job *job);
 /* Whether the memory that a step needs is so near the GPU's that it could go either way. */
-bool step_is_tight(const struct job *job, const struct step *step);
-
-/* Whether no measured run covers its accelerator, or its scale. */
-bool plan_is_extrapolated(const struct train_plan *plan);
-
-struct step_figures {
-    struct ranged step_time_s;
-    struct ranged tokens_per_s; /* of all GPUs together */
-    struct ranged tokens_per_s_per_gpu;
-    struct ranged mfu;
-    struct ranged peak_memory_gib;
-    struct ranged needed_memory_gib; /* the peak with overheads */
-};
-
-/* Of the plan's own step, or of a runner-up. */
-struct step_figures plan_figures(const struct train_plan *plan, const struct step *step);
-
+bool step_is_tight(const struct train_plan *plan, const struct step *step);
 /* The share of time that a runner-up adds. */
 double plan_slower_by(const struct train_plan *plan, const struct step *other);
 /* The fastest runner-up that is not tight, if the answer is; or else NULL. */

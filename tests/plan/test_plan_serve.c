@@ -39,17 +39,17 @@ static void an_open_spec_has_the_defaults_of_the_command(void **state)
     spec.simulation.is_wanted = true;
     spec.targets.tpot_s = 15 * MILLI;
     const struct serve_result result = planned(&spec);
-    const struct ranged tpot_s = ranged_by(result.state.tpot_s, result.spreads.tpot);
+    const double tpot_ms = result.state.tpot_s / MILLI;
     const ridge_report *report =
         answered("serve --model llama-3.1-8b --accelerator h100 --rate 60 --input-tokens 1000 "
                  "--output-tokens 200 --requests 400 --max-tpot-ms 15");
 
     assert_true(serve_is_simulated(&result));
     assert_int_equal(result.verdict, SERVE_OK);
-    assert_true(tpot_s.low < tpot_s.high);
+    assert_true(result.spreads.tpot.low < result.spreads.tpot.high);
     assert_near(result.gpus, number_at(report, "gpus"), 0);
-    assert_near(tpot_s.value / MILLI, number_at(report, "tpot_ms"), 1e-9);
-    assert_near(tpot_s.high / MILLI, number_at(report, "tpot_ms_high"), 1e-9);
+    assert_near(tpot_ms, number_at(report, "tpot_ms"), 1e-9);
+    assert_near(tpot_ms * result.spreads.tpot.high, number_at(report, "tpot_ms_high"), 1e-9);
     assert_near(result.state.tail_ttft_s / MILLI, number_at(report, "ttft_at_percentile_ms"), 1e-9);
     assert_near(result.cold_start.time_s, number_at(report, "cold_start_s"), 1e-9);
     assert_near(result.cost.usd_per_hour, number_at(report, "usd_per_hour"), 1e-9);

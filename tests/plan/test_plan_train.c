@@ -35,16 +35,16 @@ static void an_open_spec_has_the_defaults_of_the_flags(void **state)
     *LIST_PUSH(test_arena(), &spec.gpus) = 64;
     spec.conditions.tokens = 1e11;
     const struct outcome *best = planned(&spec)->best;
-    const struct step_figures step = plan_figures(&best->plan, plan_step(&best->plan));
-    const struct run_figures run = outcome_figures(best);
+    const double step_s = plan_step(&best->plan)->time_s;
+    const double days = best->run.duration_s / SECONDS_PER_DAY;
     const ridge_report *report = answered(LLAMA_8B "--gpus 64 --tokens 100B");
-    assert_near(step.step_time_s.value, number_at(report, "step_time_s"), 1e-12);
-    assert_near(run.days.value, number_at(report, "days"), 1e-12);
-    assert_near(run.usd.value, number_at(report, "total_usd"), 1e-12);
-    assert_near(run.co2_tonnes.value, number_at(report, "co2_tonnes"), 1e-12);
-    assert_true(run.days.low < run.days.value && run.days.value < run.days.high);
-    assert_near(step.step_time_s.high * step.tokens_per_s.low, job_tokens_per_step(best->plan.job),
-                1e-12);
+    assert_near(step_s, number_at(report, "step_time_s"), 1e-12);
+    assert_near(days, number_at(report, "days"), 1e-12);
+    assert_near(days * best->plan.time.high, number_at(report, "days_high"), 1e-12);
+    assert_near(best->bill.usd, number_at(report, "total_usd"), 1e-12);
+    assert_near(best->bill.co2_tonnes, number_at(report, "co2_tonnes"), 1e-12);
+    assert_true(best->plan.time.low < 1 && best->plan.time.high > 1);
+    assert_near(best->plan.time.high * best->plan.speed.low, 1, 1e-12);
 }
 
 static void a_deadline_gets_the_cheapest_size_that_meets_it(void **state)
@@ -59,7 +59,7 @@ static void a_deadline_gets_the_cheapest_size_that_meets_it(void **state)
     for (size_t i = 0; i < result->sizing.tried.count; i++) {
         const struct outcome *other = &result->sizing.tried.items[i];
         late += !other->is_in_time;
-        assert_true(!other->is_in_time || other->usd >= result->best->usd);
+        assert_true(!other->is_in_time || other->bill.usd >= result->best->bill.usd);
     }
     assert_true(late > 0);
 }

@@ -4,8 +4,6 @@
 #include "base/number.h"
 #include "report/chart.h"
 
-enum timed_work { TIMED_ALL_REDUCE, TIMED_ALL_TO_ALL, TIMED_STEP };
-
 static void chart_times(struct run *run, const char *title, const struct fabric_trials *trials,
                         enum timed_work work)
 {
@@ -13,25 +11,13 @@ static void chart_times(struct run *run, const char *title, const struct fabric_
                                       (struct axis){"Time", SCALE_LINEAR, TICKS_SECONDS});
     for (size_t i = 0; i < trials->count; i++) {
         const struct fabric_trial *trial = &trials->items[i];
-        const struct ranged timings[] = {trial->all_reduce_s, trial->all_to_all_s, trial->step_s};
-        const struct ranged timing = timings[work];
+        const double time_s = trial->time_s[work];
         chart_span(chart,
                    arena_printf(run->arena, "%s%s", design_label(run->arena, &trial->design),
                                 i == 0 ? " (chosen)" : ""),
-                   "time", 0, timing.value);
-        chart_span_range(chart, timing.low, timing.high);
-    }
-}
-
-static void advise(struct run *run, const struct fabric_trials *trials)
-{
-    const bool has_step = !isnan(trials->items[0].step_s.value);
-    double speedup;
-    const struct fabric_trial *best = trials_best_rival(trials, &speedup);
-    if (best) {
-        report_summary(run->report, "The design '%s' would make %s %s times as fast.",
-                       design_label(run->arena, &best->design), has_step ? "a training step" : "it",
-                       number_short(speedup).text);
+                   "time", 0, time_s);
+        chart_span_range(chart, time_s * trial->spread[work].low,
+                         time_s * trial->spread[work].high);
     }
 }
 
@@ -42,7 +28,14 @@ void report_comparison(struct run *run, const struct fabric_workload *workload,
         {"design", "Design"},           {"switches", "Switches"}, {"cables", "Cables"},
         {"power_kw", "Power"},          {"price_usd", "Price"},   {"all_reduce_s", "All-reduce"},
         {"all_to_all_s", "All-to-all"}, {"step_time_s", "Step"},  {0}};
-    advise(run, trials);
+    const bool has_step = trials->items[0].layout != NULL;
+    double speedup;
+    const struct fabric_trial *best = trials_best_rival(trials, &speedup);
+    if (best) {
+        report_summary(run->report, "The design '%s' would make %s %s times as fast.",
+                       design_label(run->arena, &best->design), has_step ? "a training step" : "it",
+                       number_short(speedup).text);
+    }
     const struct numeral size = number_bytes(workload->bytes);
     struct item *table = report_table(
         report_root(run->report), "designs",
@@ -55,7 +48,7 @@ void report_comparison(struct run *run, const struct fabric_workload *workload,
                 TIMED_ALL_REDUCE);
     chart_times(run, arena_printf(run->arena, "An all-to-all of %s", size.text), trials,
                 TIMED_ALL_TO_ALL);
-    if (!isnan(trials->items[0].step_s.value)) {
+    if (has_step) {
         chart_times(run, "A training step", trials, TIMED_STEP);
     }
     if (trials->items[0].design.shape != SHAPE_CHIP_TORUS) {

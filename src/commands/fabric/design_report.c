@@ -74,11 +74,14 @@ void report_trial(struct run *run, struct item *parent, const struct fabric_tria
     if (placing == ON_ITS_OWN && !isnan(design->price_usd)) {
         report_remark(price, "%s a GPU", number_usd(design->price_usd / design->gpus).text);
     }
-    report_ranged(parent, "all_reduce_s", "All-reduce", trial->all_reduce_s);
-    report_ranged(parent, "all_to_all_s", "All-to-all", trial->all_to_all_s);
+    uncertainty_number(parent, "all_reduce_s", "All-reduce", trial->time_s[TIMED_ALL_REDUCE],
+                       trial->spread[TIMED_ALL_REDUCE]);
+    uncertainty_number(parent, "all_to_all_s", "All-to-all", trial->time_s[TIMED_ALL_TO_ALL],
+                       trial->spread[TIMED_ALL_TO_ALL]);
     report_text(parent, "bottleneck", NULL, trial->all_to_all_bottleneck);
     if (trial->layout) {
-        report_ranged(parent, "step_time_s", "Training step", trial->step_s);
+        uncertainty_number(parent, "step_time_s", "Training step", trial->time_s[TIMED_STEP],
+                           trial->spread[TIMED_STEP]);
         report_text(parent, "layout_summary", "Its best layout", trial->layout);
     }
 }

@@ -103,7 +103,6 @@ void placement_report_job(struct run *run, const struct placement *placement)
     const struct placed_job *job = placement->job;
     const struct step *placed = plan_step(&job->placed);
     const struct step *scattered = plan_step(&job->scattered);
-    const struct situation situation = {placement->cluster, placement->gpus, job->inputs.model, 0};
     struct item *section = report_section(report_root(run->report), "Training");
 
     report_text(section, "model", "Model", job->inputs.model->name);
@@ -111,23 +110,22 @@ void placement_report_job(struct run *run, const struct placement *placement)
     report_integer(section, "global_batch", "Global batch", job->inputs.recipe.global_batch);
     report_layout(run, section, job->placed.job, &placed->layout);
     struct item *fits = report_bool(section, "fits", "Fits in memory", placed->fits);
-    const bool is_tight = step_is_tight(job->placed.job, placed);
+    const bool is_tight = step_is_tight(&job->placed, placed);
     report_bool(section, "tight", NULL, is_tight);
     if (is_tight) {
         report_remark(report_tone(fits, TONE_WARNING), "tight: %s with overheads, of %s",
                       number_bytes(placed->needed_bytes).text,
                       number_bytes(placement->cluster->accelerator.memory_bytes).text);
     }
-    uncertainty_number(section, "step_time_s", "Step time here", placed->time_s,
-                       plan_time_spread(&job->placed));
+    uncertainty_number(section, "step_time_s", "Step time here", placed->time_s, job->placed.time);
     struct item *slow = uncertainty_number(section, "scattered_step_time_s", "Scattered",
-                                           scattered->time_s, plan_time_spread(&job->scattered));
+                                           scattered->time_s, job->scattered.time);
     report_remark(slow, "%s%s", layout_summary(run->arena, job->scattered.job, &scattered->layout),
                   scattered->fits ? "" : "; does not fit");
     report_integer(section, "scattered_leaf_switches", NULL, job->scattered_leaves);
     report_number(section, "speedup_x", "Gain from placement", scattered->time_s / placed->time_s);
     hardware_report(run, section, &job->placed.job->cluster, placement->gpus);
-    uncertainty_report(run, section, FIGURE_TRAIN_THROUGHPUT, &situation);
+    uncertainty_report(run, section, FIGURE_TRAIN_THROUGHPUT, &job->placed.situation);
     note_assumptions(run, placement);
     note_plan_caveats(run, &job->placed);
 }

@@ -5,9 +5,8 @@
 
 static void report_step(struct item *row, const struct train_plan *plan, const struct step *step)
 {
-    const struct step_figures figures = plan_figures(plan, step);
-    report_ranged(row, "step_time_s", NULL, figures.step_time_s);
-    report_ranged(row, "peak_memory_gib", NULL, figures.peak_memory_gib);
+    uncertainty_number(row, "step_time_s", NULL, step->time_s, plan->time);
+    uncertainty_number(row, "peak_memory_gib", NULL, step->peak_bytes / GIB, plan->memory);
 }
 
 void report_runners_up(struct run *run, struct item *parent, const struct train_plan *plan)

@@ -26,19 +26,19 @@ static void report_winners(struct run *run, const struct outcomes *outcomes,
 
 static void chart_costs(struct run *run, const struct outcomes *outcomes)
 {
-    const bool has_price = !isnan(outcomes->items[0].usd);
+    const bool has_price = !isnan(outcomes->items[0].bill.usd);
     struct chart *chart = chart_lanes(
         report_root(run->report), has_price ? "Rent for the run" : "Throughput of one accelerator",
         has_price ? (struct axis){"Rent (USD)", SCALE_LINEAR, TICKS_USD}
                   : (struct axis){"Tokens/s", SCALE_LINEAR, TICKS_PLAIN});
     for (size_t i = 0; i < outcomes->count; i++) {
         const struct outcome *outcome = &outcomes->items[i];
-        if (outcome->runs && !(has_price && isnan(outcome->usd))) {
+        if (outcome->runs && !(has_price && isnan(outcome->bill.usd))) {
             chart_span(chart, outcome_size(run->arena, outcome),
                        outcome_is_yes(outcome) ? "Will do" : "Misses the target", 0,
-                       has_price ? outcome->usd
-                                 : plan_figures(&outcome->plan, plan_step(&outcome->plan))
-                                       .tokens_per_s_per_gpu.value);
+                       has_price ? outcome->bill.usd
+                                 : job_tokens_per_step(outcome->plan.job) /
+                                       plan_step(&outcome->plan)->time_s / outcome->gpus);
         }
     }
 }
@@ -104,7 +104,7 @@ void answer_ranking(struct run *run, const struct train_result *result)
         struct item *row = report_outcome_row(run, table, spec, outcome, NAN);
         if (!outcome->refusal) {
             report_text(row, "basis", NULL,
-                        plan_is_extrapolated(&outcome->plan) ? "extrapolation" : "measured runs");
+                        outcome->plan.is_extrapolated ? "extrapolation" : "measured runs");
         }
     }
     report_set_no(run->report, !outcome_is_yes(best));

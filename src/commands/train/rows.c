@@ -82,7 +82,7 @@ void chart_cost_against_days(struct run *run, const struct outcomes *outcomes)
     const struct cluster *cluster = NULL;
     for (size_t i = 0; i < outcomes->count; i++) {
         const struct outcome *outcome = &outcomes->items[i];
-        if (!outcome->runs || isnan(outcome->usd)) {
+        if (!outcome->runs || isnan(outcome->bill.usd)) {
             continue;
         }
         if (!chart) {
@@ -99,12 +99,12 @@ void chart_cost_against_days(struct run *run, const struct outcomes *outcomes)
                               outcome[-1].cluster == cluster && outcome[1].cluster == cluster;
         const bool has_one_line =
             outcomes->items[0].cluster == outcomes->items[outcomes->count - 1].cluster;
-        series_point(series, outcome->run.duration_s / SECONDS_PER_DAY, outcome->usd,
+        series_point(series, outcome->run.duration_s / SECONDS_PER_DAY, outcome->bill.usd,
                      is_inner && !has_one_line
                          ? NULL
                          : arena_printf(run->arena, "%s GPUs", number_short(outcome->gpus).text));
-        const struct ranged usd = outcome_figures(outcome).usd;
-        series_range(series, usd.low, usd.high);
+        series_range(series, outcome->bill.usd * outcome->plan.time.low,
+                     outcome->bill.usd * outcome->plan.time.high);
     }
 }
 

@@ -5,18 +5,20 @@
 #include "commands/cluster_options.h"
 #include "commands/price_options.h"
 
-static void report_bill_in_table(struct run *run, struct item *row, const struct outcome *outcome,
-                                 const struct run_figures *figures)
+static void report_bill_in_table(struct run *run, struct item *row, const struct outcome *outcome)
 {
     const char *id = outcome->cluster->accelerator.id;
-    hidden_unless(outcome->runs, report_ranged(row, "total_usd", NULL, figures->usd));
-    hidden_unless(outcome->runs, report_ranged(row, "energy_mwh", NULL, figures->energy_mwh));
-    report_ranged(row, "co2_tonnes", NULL, figures->co2_tonnes);
-    if (outcome->runs && isnan(figures->usd.value)) {
+    const struct bill bill = outcome->bill;
+    const struct spread time = outcome->plan.time;
+    hidden_unless(outcome->runs, uncertainty_number(row, "total_usd", NULL, bill.usd, time));
+    hidden_unless(outcome->runs,
+                  uncertainty_number(row, "energy_mwh", NULL, bill.energy_mwh, time));
+    uncertainty_number(row, "co2_tonnes", NULL, bill.co2_tonnes, time);
+    if (outcome->runs && isnan(bill.usd)) {
         report_note_about(run->report, "There is no recent price for ", id,
                           "; give --usd-per-gpu-hour.");
     }
-    if (outcome->runs && isnan(figures->energy_mwh.value)) {
+    if (outcome->runs && isnan(bill.energy_mwh)) {
         report_note_about(run->report, "No power figure is published for ", id,
                           "; give --power-per-gpu-w.");
     }
@@ -40,17 +42,16 @@ void report_outcome(struct run *run, struct item *parent, const struct train_spe
         report_note(run->report, "--tokens is less than one step's batch: give a smaller "
                                  "--global-batch, or a suffix as in --tokens 15T.");
     }
-    const struct run_figures figures = outcome_figures(outcome);
-    struct item *shown = report_ranged(parent, "days", "Time to finish", figures.days);
+    const struct spread time = outcome->plan.time;
+    struct item *shown = uncertainty_number(parent, "days", "Time to finish",
+                                            outcome->run.duration_s / SECONDS_PER_DAY, time);
+    uncertainty_range(report_count(parent, "gpu_hours", "GPU-hours", outcome->gpu_hours),
+                      outcome->gpu_hours, time);
     if (placing == ON_ITS_OWN) {
         report_remark(shown, "with checkpoints and failures");
-    }
-    with_range(report_count(parent, "gpu_hours", "GPU-hours", outcome->gpu_hours),
-               figures.gpu_hours);
-    if (placing == ON_ITS_OWN) {
-        bill_report(parent, &outcome->tariff, outcome->gpu_hours, plan_time_spread(&outcome->plan));
+        bill_report(parent, &outcome->tariff, outcome->gpu_hours, time);
     } else {
-        report_bill_in_table(run, parent, outcome, &figures);
+        report_bill_in_table(run, parent, outcome);
         hidden_unless(outcome->runs, shown);
     }
 }
@@ -123,13 +124,13 @@ const char *outcome_result(struct arena *arena, const struct train_spec *spec,
     if (isnan(outcome->gpu_hours)) {
         return arena_printf(arena, "%s a step", number_duration(outcome->run.step_s).text);
     }
-    const struct spread spread = plan_time_spread(&outcome->plan);
+    const struct spread spread = outcome->plan.time;
     const double duration_s = outcome->run.duration_s;
     return arena_printf(arena, "%s (%s) for %s tokens%s%s", number_duration(duration_s).text,
                         duration_range(arena, duration_s * spread.low, duration_s * spread.high),
                         number_count(spec->conditions.tokens).text,
-                        isnan(outcome->usd) ? "" : ", at ",
-                        isnan(outcome->usd) ? "" : number_usd(outcome->usd).text);
+                        isnan(outcome->bill.usd) ? "" : ", at ",
+                        isnan(outcome->bill.usd) ? "" : number_usd(outcome->bill.usd).text);
 }
 
 static void summarise_remedies(struct run *run, const struct outcome *outcome,
@@ -165,7 +166,7 @@ void summarise_shortfall(struct run *run, const struct train_result *result)
     }
     if (!outcome->is_in_budget) {
         report_summary(run->report, "That is %s over the budget.",
-                       number_usd(outcome->usd - spec->budget_usd).text);
+                       number_usd(outcome->bill.usd - spec->budget_usd).text);
     }
     if (outcome_is_yes(outcome) && !outcome_has_margin(spec, outcome)) {
         report_summary(run->report, "The target lies within the 80%% range, so leave a margin.");

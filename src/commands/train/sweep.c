@@ -76,7 +76,7 @@ static void chart_scaling(struct item *parent, const struct outcomes *outcomes,
             series = chart_series(chart, cluster->accelerator.id, MARK_LINE_AND_POINTS);
         }
         const double rate = outcome_rate_per_gpu(outcome) * outcome->gpus;
-        const struct spread spread = plan_speed_spread(&outcome->plan);
+        const struct spread spread = outcome->plan.speed;
         series_point(series, outcome->gpus, rate, NULL);
         series_range(series, rate * spread.low, rate * spread.high);
         if (linear) {
