@@ -1,35 +1,5 @@
 #include "plan/train.h"
 
-static void plan_one(struct arena *arena, struct train_result *result)
-{
-    const struct train_spec *spec = &result->spec;
-    const struct cluster *cluster = &spec->clusters.items[0];
-    if (spec->gpus.count == 0) {
-        result->sizing = size_cluster(arena, spec, cluster, !spec->figures_only);
-    }
-    const int gpus = spec->gpus.count == 0 ? result->sizing.chosen.gpus : (int)spec->gpus.items[0];
-    *LIST_PUSH(arena, &result->outcomes) =
-        outcome_of(arena, spec, cluster, gpus, spec->figures_only ? 1 : MAX_RANKED);
-}
-
-static void advise_one(struct arena *arena, struct train_result *result)
-{
-    const struct train_spec *spec = &result->spec;
-    const struct outcome *best = result->best;
-    const struct step *step = plan_step(&best->plan);
-    const struct outcome *chosen = &result->sizing.chosen;
-    result->remedies = outcome_remedies(arena, spec, best);
-    if (outcome_is_yes(chosen) && !outcome_has_margin(spec, chosen)) {
-        result->safer = outcomes_best(spec, &result->sizing.tried, outcome_has_margin);
-    }
-    result->faults = fault_costs_of(arena, spec, best);
-    result->has_tried_changes = best->runs || !step->fits;
-    if (result->has_tried_changes) {
-        result->changes =
-            job_changes(arena, best->plan.job, &spec->inputs.fixed, step, spec->inputs.constants);
-    }
-}
-
 /* Moves the last outcome up to its place among the sorted ones before it. */
 static void sort_last(const struct train_spec *spec, struct outcomes *outcomes)
 {
@@ -41,59 +11,57 @@ static void sort_last(const struct train_spec *spec, struct outcomes *outcomes)
     outcomes->items[at] = last;
 }
 
-static void plan_ranking(struct arena *arena, struct train_result *result)
+/* An outcome for each accelerator at each size, or else at the size that Ridge finds for it. */
+static void plan_outcomes(struct arena *arena, struct train_result *result, bool is_detailed)
 {
     const struct train_spec *spec = &result->spec;
-    for (size_t i = 0; i < spec->clusters.count; i++) {
-        const struct cluster *cluster = &spec->clusters.items[i];
-        progress_tell(&spec->progress, "Comparing accelerators",
-                      (double)i / (double)spec->clusters.count);
-        *LIST_PUSH(arena, &result->outcomes) =
-            spec->gpus.count > 0 ? outcome_of(arena, spec, cluster, (int)spec->gpus.items[0], 1)
-                                 : size_cluster(arena, spec, cluster, false).chosen;
-        if (spec->is_whole_catalog) {
+    const size_t sizes = spec->gpus.count > 0 ? spec->gpus.count : 1;
+    const size_t total = spec->clusters.count * sizes;
+    for (size_t i = 0; i < total; i++) {
+        const struct cluster *cluster = &spec->clusters.items[i / sizes];
+        if (total > 1) {
+            progress_tell(&spec->progress,
+                          sizes > 1 ? "Searching layouts" : "Comparing accelerators",
+                          (double)i / (double)total);
+        }
+        struct outcome outcome;
+        if (spec->gpus.count > 0) {
+            outcome = outcome_of(arena, spec, cluster, (int)spec->gpus.items[i % sizes],
+                                 is_detailed ? MAX_RANKED : 1);
+        } else {
+            result->sizing = size_cluster(arena, spec, cluster, is_detailed);
+            outcome = is_detailed
+                          ? outcome_of(arena, spec, cluster, result->sizing.chosen.gpus, MAX_RANKED)
+                          : result->sizing.chosen;
+        }
+        *LIST_PUSH(arena, &result->outcomes) = outcome;
+        if (spec->is_whole_catalog && sizes == 1) {
             sort_last(spec, &result->outcomes);
         }
     }
 }
 
-/* Once sorted, the refusals come last. */
-static void leave_out_refusals(struct arena *arena, struct train_result *result)
+static void advise_one(struct arena *arena, struct train_result *result)
 {
-    for (size_t i = 0; i < result->outcomes.count; i++) {
-        const struct outcome *outcome = &result->outcomes.items[i];
-        if (outcome->refusal) {
-            *LIST_PUSH(arena, &result->left_out) = outcome->cluster->accelerator.id;
-        }
+    const struct train_spec *spec = &result->spec;
+    const struct outcome *best = result->best;
+    const struct step *step = plan_step(&best->plan);
+    const struct outcome *chosen = &result->sizing.chosen;
+    if (outcome_is_yes(chosen) && !outcome_has_margin(spec, chosen)) {
+        result->safer = outcomes_best(spec, &result->sizing.tried, outcome_has_margin);
     }
-    result->outcomes.count -= result->left_out.count;
+    result->faults = fault_costs_of(arena, spec, best);
+    result->has_tried_changes = best->runs || !step->fits;
+    if (result->has_tried_changes) {
+        result->changes =
+            job_changes(arena, best->plan.job, &spec->inputs.fixed, step, spec->inputs.constants);
+    }
 }
 
 static bool is_covered_yes(const struct train_spec *spec, const struct outcome *outcome)
 {
     (void)spec;
     return outcome_is_yes(outcome) && !outcome->plan.is_extrapolated;
-}
-
-static void advise_ranking(struct arena *arena, struct train_result *result)
-{
-    if (result->spec.is_whole_catalog) {
-        leave_out_refusals(arena, result);
-    }
-    result->remedies = outcome_remedies(arena, &result->spec, result->best);
-    result->best_covered = outcomes_best(&result->spec, &result->outcomes, is_covered_yes);
-}
-
-static void plan_sweep(struct arena *arena, struct train_result *result)
-{
-    const struct train_spec *spec = &result->spec;
-    const size_t sizes = spec->gpus.count;
-    const size_t total = spec->clusters.count * sizes;
-    for (size_t i = 0; i < total; i++) {
-        progress_tell(&spec->progress, "Searching layouts", (double)i / (double)total);
-        *LIST_PUSH(arena, &result->outcomes) = outcome_of(
-            arena, spec, &spec->clusters.items[i / sizes], (int)spec->gpus.items[i % sizes], 1);
-    }
 }
 
 static bool complete(struct train_spec *spec, struct error *error)
@@ -111,28 +79,25 @@ static bool complete(struct train_spec *spec, struct error *error)
 const struct train_result *plan_train(struct arena *arena, const struct train_spec *spec,
                                       struct error *error)
 {
-    const enum train_question question = train_question_of(spec);
     struct train_result *result = ARENA_NEW(arena, struct train_result);
     result->spec = *spec;
     if (!complete(&result->spec, error)) {
         return NULL;
     }
-    if (question == TRAIN_ONE) {
-        plan_one(arena, result);
-    } else if (question == TRAIN_RANKING) {
-        plan_ranking(arena, result);
-    } else {
-        plan_sweep(arena, result);
-    }
-    result->best = outcomes_best(&result->spec, &result->outcomes, NULL);
+    spec = &result->spec;
+    const bool is_detailed = spec_asks_for_one(spec) && !spec->figures_only;
+    plan_outcomes(arena, result, is_detailed);
+    result->best = outcomes_best(spec, &result->outcomes, NULL);
     if (result->best->refusal) {
         *error = *result->best->refusal;
         return NULL;
     }
-    if (question == TRAIN_ONE && !spec->figures_only) {
+    result->best_covered = outcomes_best(spec, &result->outcomes, is_covered_yes);
+    if (spec->gpus.count <= 1 && !spec->figures_only) {
+        result->remedies = outcome_remedies(arena, spec, result->best);
+    }
+    if (is_detailed) {
         advise_one(arena, result);
-    } else if (question == TRAIN_RANKING) {
-        advise_ranking(arena, result);
     }
     return result;
 }

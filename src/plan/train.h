@@ -16,30 +16,20 @@
 #include "plan/train_faults.h"
 #include "plan/train_sizing.h"
 
-enum train_question {
-    TRAIN_ONE,     /* one accelerator, at the stated size or else the one that Ridge finds */
-    TRAIN_RANKING, /* several accelerators, likewise */
-    TRAIN_SWEEP    /* several sizes, on one or more accelerators */
-};
-
-static inline enum train_question train_question_of(const struct train_spec *spec)
+/* One accelerator, at the stated size or else the one that Ridge finds. */
+static inline bool spec_asks_for_one(const struct train_spec *spec)
 {
-    return spec->gpus.count > 1       ? TRAIN_SWEEP
-           : spec->clusters.count > 1 ? TRAIN_RANKING
-                                      : TRAIN_ONE;
+    return spec->clusters.count == 1 && spec->gpus.count <= 1;
 }
 
 struct train_result {
-    struct train_spec spec;     /* with its inputs complete */
-    struct outcomes outcomes;   /* one for each accelerator and size */
-    const struct outcome *best; /* by outcome_is_better(); never a refusal */
-    struct remedies remedies;   /* if the best fits and still cannot run; not of a sweep */
-
-    /* Of TRAIN_RANKING. */
-    struct text_list left_out;          /* of the whole catalog: accelerators with no plan */
+    struct train_spec spec;             /* with its inputs complete */
+    struct outcomes outcomes;           /* one for each accelerator and size */
+    const struct outcome *best;         /* by outcome_is_better(); never a refusal */
     const struct outcome *best_covered; /* the best yes that is not extrapolated; may be NULL */
+    struct remedies remedies; /* if the best fits and still cannot run; not for several sizes */
 
-    /* Of TRAIN_ONE. */
+    /* Only if the spec asks for one. */
     struct sizing sizing;             /* if no size was stated */
     const struct outcome *safer;      /* a size with a margin, if the chosen has none; or NULL */
     const struct fault_costs *faults; /* may be NULL */

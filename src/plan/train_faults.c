@@ -45,33 +45,25 @@ static struct fault_cost *group_of(const struct costing *costing, const struct s
 {
     struct fault_cost_list *groups = &costing->costs->groups;
     for (size_t i = 0; i < groups->count; i++) {
-        const struct saved_fault *first = groups->items[i].fault;
+        const struct saved_fault *first = &groups->items[i].fault;
         if (text_equal(first->kind, fault->kind) && first->effect == fault->effect &&
             (fault->effect == EFFECT_NONE || first->remaining == fault->remaining)) {
             return &groups->items[i];
         }
     }
     struct fault_cost *group = LIST_PUSH(costing->arena, groups);
-    *group = (struct fault_cost){.fault = fault, .loss.share = NAN};
+    *group = (struct fault_cost){.fault = *fault, .loss.share = NAN};
     if (fault->effect != EFFECT_NONE) {
         group->loss = loss_of(costing, step_with_health_s(costing, fault_health(fault)));
     }
     return group;
 }
 
-static void add_fault(const struct costing *costing, const struct saved_fault *fault)
+static void add_fault(const struct costing *costing, struct saved_fault fault)
 {
-    struct fault_cost *group = group_of(costing, fault);
+    struct fault_cost *group = group_of(costing, &fault);
     group->count++;
     *LIST_PUSH(costing->arena, &costing->costs->each) = (struct fault_cost){fault, 1, group->loss};
-}
-
-static void add_low_rate(const struct costing *costing, const char *kind, enum fault_effect effect,
-                         double remaining)
-{
-    struct saved_fault *fault = ARENA_NEW(costing->arena, struct saved_fault);
-    *fault = (struct saved_fault){.kind = kind, .effect = effect, .remaining = remaining};
-    add_fault(costing, fault);
 }
 
 /* Rates that were measured low, where no fault in the file accounts for as much. */
@@ -82,10 +74,14 @@ static void add_unexplained(const struct costing *costing, const struct cluster_
     const struct health explained = cluster_file_health(&faults_only);
     const struct health *actual = &costing->outcome->cluster->health;
     if (actual->scaleup < explained.scaleup) {
-        add_low_rate(costing, "measured-scaleup-rate", EFFECT_SCALEUP, actual->scaleup);
+        add_fault(costing, (struct saved_fault){.kind = "measured-scaleup-rate",
+                                                .effect = EFFECT_SCALEUP,
+                                                .remaining = actual->scaleup});
     }
     if (actual->network < explained.network) {
-        add_low_rate(costing, "measured-network-rate", EFFECT_NETWORK, actual->network);
+        add_fault(costing, (struct saved_fault){.kind = "measured-network-rate",
+                                                .effect = EFFECT_NETWORK,
+                                                .remaining = actual->network});
     }
 }
 
@@ -104,7 +100,7 @@ const struct fault_costs *fault_costs_of(struct arena *arena, const struct train
         return NULL;
     }
     for (size_t i = 0; i < file->faults.count; i++) {
-        add_fault(&costing, &file->faults.items[i]);
+        add_fault(&costing, file->faults.items[i]);
     }
     add_unexplained(&costing, file);
     costs->together = loss_of(&costing, step_s);

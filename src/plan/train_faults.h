@@ -13,7 +13,7 @@ struct fault_loss {
 };
 
 struct fault_cost {
-    const struct saved_fault *fault;
+    struct saved_fault fault;
     size_t count;           /* of the faults that it stands for */
     struct fault_loss loss; /* if it were the only one */
 };

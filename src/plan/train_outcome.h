@@ -17,7 +17,7 @@ struct train_spec {
     struct train_inputs inputs;
     struct cluster_list clusters;    /* one for each accelerator; at least one */
     struct number_list gpus;         /* none, for Ridge to find the size */
-    bool is_whole_catalog;           /* sort the accelerators, and leave out those with no plan */
+    bool is_whole_catalog;           /* at one size, sort the accelerators, the best first */
     const struct cluster_file *file; /* whose faults are to be costed; may be NULL */
     struct run_conditions conditions;
     struct prices prices;

@@ -41,40 +41,33 @@ static bool read_spec(struct run *run, struct train_spec *spec)
         return false;
     }
     run_options(run, &RUN_OPTIONS, &flags);
-    *spec = (struct train_spec){
-        .inputs = inputs,
-        .clusters = hardware.clusters,
-        .gpus = hardware.gpus,
-        .is_whole_catalog = hardware.is_whole_catalog,
-        .file = hardware.file,
-        .conditions = run_conditions_read(run, hardware.catalog, flags.tokens),
-        .prices = prices,
-        .deadline_s = flags.deadline_days * SECONDS_PER_DAY,
-        .budget_usd = flags.budget_usd,
-        .figures_only = run->figures_only,
-        .progress = run->progress,
-    };
+    *spec = train_spec_open(&inputs, &prices);
+    spec->clusters = hardware.clusters;
+    spec->gpus = hardware.gpus;
+    spec->is_whole_catalog = hardware.is_whole_catalog;
+    spec->file = hardware.file;
+    spec->conditions = run_conditions_read(run, hardware.catalog, flags.tokens);
+    spec->deadline_s = flags.deadline_days * SECONDS_PER_DAY;
+    spec->budget_usd = flags.budget_usd;
+    spec->figures_only = run->figures_only;
+    spec->progress = run->progress;
     return true;
 }
 
 static bool answer(struct run *run)
 {
     struct train_spec spec;
-    if (!read_spec(run, &spec)) {
-        return false;
-    }
-    const enum train_question question = train_question_of(&spec);
-    if (!emit_check(run, EMIT_FROM_TRAIN, question != TRAIN_ONE)) {
+    if (!read_spec(run, &spec) || !emit_check(run, EMIT_FROM_TRAIN, !spec_asks_for_one(&spec))) {
         return false;
     }
     const struct train_result *result = plan_train(run->arena, &spec, run->error);
     if (!result) {
         return false;
     }
-    if (question == TRAIN_ONE) {
+    if (spec_asks_for_one(&spec)) {
         return answer_one(run, result);
     }
-    (question == TRAIN_SWEEP ? answer_sweep : answer_ranking)(run, result);
+    (spec.gpus.count > 1 ? answer_sweep : answer_ranking)(run, result);
     return true;
 }
 

@@ -20,18 +20,18 @@ static void report_loss(struct item *parent, const struct fault_loss *loss)
 
 static void report_fault(struct item *object, const struct fault_cost *cost)
 {
-    report_text(object, "kind", NULL, cost->fault->kind);
-    report_text(object, "node", NULL, cost->fault->node);
-    report_text(object, "device", NULL, cost->fault->device);
-    report_text(object, "summary", NULL, cost->fault->summary);
+    report_text(object, "kind", NULL, cost->fault.kind);
+    report_text(object, "node", NULL, cost->fault.node);
+    report_text(object, "device", NULL, cost->fault.device);
+    report_text(object, "summary", NULL, cost->fault.summary);
     report_loss(object, &cost->loss);
 }
 
 /* "gpu007 GPU 3, and 2 more" */
 static const char *where_text(struct arena *arena, const struct fault_cost *group)
 {
-    const char *node = group->fault->node;
-    const char *device = group->fault->device;
+    const char *node = group->fault.node;
+    const char *device = group->fault.device;
     const char *first = node && device ? arena_printf(arena, "%s %s", node, device)
                         : node         ? node
                                        : device;
@@ -58,7 +58,7 @@ static void report_groups(struct arena *arena, struct item *parent,
     for (size_t i = 0; i < groups->count; i++) {
         const struct fault_cost *group = &groups->items[i];
         struct item *row = report_row(table);
-        report_text(row, "kind", NULL, group->fault->kind);
+        report_text(row, "kind", NULL, group->fault.kind);
         report_text(row, "where", NULL, where_text(arena, group));
         report_loss(row, &group->loss);
     }

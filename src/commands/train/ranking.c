@@ -66,6 +66,25 @@ static const char *winner_words(const struct train_spec *spec)
     return spec->gpus.count == 0 ? "The smallest cluster" : "The fastest choice";
 }
 
+/* Of sorted outcomes, whose refusals come last. */
+static struct outcomes without_refusals(struct run *run, struct outcomes outcomes)
+{
+    struct text_list left_out = {0};
+    for (size_t i = 0; i < outcomes.count; i++) {
+        if (outcomes.items[i].refusal) {
+            *LIST_PUSH(run->arena, &left_out) = outcomes.items[i].cluster->accelerator.id;
+        }
+    }
+    if (left_out.count > 0) {
+        report_note(run->report,
+                    "Left out, for want of a format, a link's rate, a price or a layout (ask for "
+                    "one to see which): %s.",
+                    text_join(run->arena, left_out.items, left_out.count, " and "));
+    }
+    outcomes.count -= left_out.count;
+    return outcomes;
+}
+
 void answer_ranking(struct run *run, const struct train_result *result)
 {
     static const struct column COLUMNS[] = {{"accelerator", "Accelerator"},
@@ -81,14 +100,11 @@ void answer_ranking(struct run *run, const struct train_result *result)
                                             {"verdict", "Verdict"},
                                             {0}};
     const struct train_spec *spec = &result->spec;
-    const struct outcomes *outcomes = &result->outcomes;
+    const struct outcomes listed =
+        spec->is_whole_catalog ? without_refusals(run, result->outcomes) : result->outcomes;
+    const struct outcomes *outcomes = &listed;
     const struct outcome *best = result->best;
-    if (result->left_out.count > 0) {
-        report_note(run->report,
-                    "Left out, for want of a format, a link's rate, a price or a layout (ask for "
-                    "one to see which): %s.",
-                    text_join(run->arena, result->left_out.items, result->left_out.count, " and "));
-    }
+
     const struct column *columns = COLUMNS;
     if (spec_has_target(spec)) {
         /* They make room for the verdict. */
