@@ -9,7 +9,7 @@ static const double CONFIRMING_GAIN = 1.05;
 /* Advice is tested on a run no longer than this. */
 static const double MOST_ADVICE_REQUESTS = 50000;
 
-static const double TRIAL_UTILIZATION = 0.95;
+#define TRIAL_UTILIZATION 0.95
 
 struct trials {
     struct arena *arena;
@@ -40,8 +40,7 @@ static double gain_of(const struct trials *trials, const struct serve_candidate 
                : changed->state.output_tokens_per_s / now->state.output_tokens_per_s;
 }
 
-static void try_search(struct trials *trials, enum serve_change change,
-                       struct engine_settings engine, const struct serve_search *search)
+static void try_search(struct trials *trials, const char *change, const struct serve_search *search)
 {
     struct serve_candidates found;
     struct error ignored;
@@ -49,20 +48,19 @@ static void try_search(struct trials *trials, enum serve_change change,
     if (serve_search_run(scratch, search, &found, &ignored)) {
         const double gain = gain_of(trials, &found.items[0]);
         if (gain > trials->best.gain * WORTHWHILE_GAIN) {
-            trials->best = (struct serve_advice){change, engine, found.items[0], gain};
+            trials->best = (struct serve_advice){change, found.items[0], gain};
             trials->best_search = *search;
         }
     }
     arena_free(scratch);
 }
 
-static void try_settings(struct trials *trials, enum serve_change change,
-                         struct engine_settings engine)
+static void try_settings(struct trials *trials, const char *change, struct engine_settings engine)
 {
     struct serve_spec spec = *trials->result->spec;
     spec.engine = engine;
     const struct serve_search search = serve_search_of(trials->arena, &spec);
-    try_search(trials, change, engine, &search);
+    try_search(trials, change, &search);
 }
 
 static void try_healthy_cluster(struct trials *trials)
@@ -73,16 +71,16 @@ static void try_healthy_cluster(struct trials *trials)
     healthy->health = SOUND_HEALTH;
     spec.cluster = healthy;
     const struct serve_search search = serve_search_of(trials->arena, &spec);
-    try_search(trials, SERVE_CHANGE_HEALTHY_CLUSTER, spec.engine, &search);
+    try_search(trials, "Mending the cluster's faults", &search);
 }
 
-static void try_open_layout(struct trials *trials, enum serve_change change, int gpus)
+static void try_open_layout(struct trials *trials, const char *change, int gpus)
 {
     struct serve_search search = trials->result->search;
     search.decode = search.prefill = OPEN_SERVE_LAYOUT;
     search.prefill_gpus = UNSET;
     search.gpus = gpus;
-    try_search(trials, change, trials->result->spec->engine, &search);
+    try_search(trials, change, &search);
 }
 
 /* Changes that leave the model's answers as they are come first. */
@@ -96,40 +94,48 @@ static void try_lossless(struct trials *trials)
     }
     if (asked.max_model_len != UNSET && !result->fits) {
         settings.max_model_len = UNSET;
-        try_settings(trials, SERVE_CHANGE_OPEN_MODEL_LEN, settings);
+        try_settings(trials, "Leaving out --max-model-len", settings);
     }
     if (result->search.setup->settings.memory_utilization < TRIAL_UTILIZATION) {
         settings = asked;
         settings.memory_utilization = TRIAL_UTILIZATION;
-        try_settings(trials, SERVE_CHANGE_MEMORY_UTILIZATION, settings);
+        try_settings(trials, "--gpu-memory-utilization " TEXT_OF(TRIAL_UTILIZATION), settings);
     }
     if (result->peak_state.queue == QUEUE_SEQUENCE_LIMIT) {
         settings = asked;
         settings.max_sequences = 2 * result->search.setup->settings.max_sequences;
-        try_settings(trials, SERVE_CHANGE_MAX_SEQUENCES, settings);
+        try_settings(trials,
+                     arena_printf(trials->arena, "--max-num-seqs %d", settings.max_sequences),
+                     settings);
     }
     if (result->search.gpus != UNSET) {
-        try_open_layout(trials, SERVE_CHANGE_OPEN_LAYOUT, result->search.gpus);
+        try_open_layout(trials, "Leaving the layout to Ridge", result->search.gpus);
     }
+}
+
+/* In `native` if the accelerator multiplies in it, or else in integers of the same width. */
+static void try_weights(struct trials *trials, enum dtype native, enum dtype integer)
+{
+    struct engine_settings settings = trials->result->spec->engine;
+    settings.weights =
+        (int)(trials->result->search.setup->device.matmul_flops[native] > 0 ? native : integer);
+    try_settings(trials, arena_printf(trials->arena, "--weights %s", DTYPE_NAMES[settings.weights]),
+                 settings);
 }
 
 static void try_narrower(struct trials *trials)
 {
     const struct serve_setup *setup = trials->result->search.setup;
-    const struct engine_settings asked = trials->result->spec->engine;
-    struct engine_settings settings = asked;
+    struct engine_settings settings = trials->result->spec->engine;
     if (dtype_bytes(setup->settings.kv_dtype) > 1 && setup->device.matmul_flops[DTYPE_FP8] > 0) {
         settings.kv_dtype = DTYPE_FP8;
-        try_settings(trials, SERVE_CHANGE_KV_DTYPE, settings);
+        try_settings(trials, "--kv-dtype fp8", settings);
     }
-    settings = asked;
     if (dtype_bytes(setup->settings.weights) >= 2) {
-        settings.weights = setup->device.matmul_flops[DTYPE_FP8] > 0 ? DTYPE_FP8 : DTYPE_INT8;
-        try_settings(trials, SERVE_CHANGE_WEIGHTS, settings);
+        try_weights(trials, DTYPE_FP8, DTYPE_INT8);
     }
-    if (dtype_bytes(setup->settings.weights) >= 1 && trials->best.change == SERVE_CHANGE_NONE) {
-        settings.weights = setup->device.matmul_flops[DTYPE_NVFP4] > 0 ? DTYPE_NVFP4 : DTYPE_INT4;
-        try_settings(trials, SERVE_CHANGE_WEIGHTS, settings);
+    if (dtype_bytes(setup->settings.weights) >= 1 && !trials->best.change) {
+        try_weights(trials, DTYPE_NVFP4, DTYPE_INT4);
     }
 }
 
@@ -161,14 +167,11 @@ static bool simulation_confirms(struct trials *trials)
                                 : out->state.tpot_s * CONFIRMING_GAIN < result->peak_state.tpot_s;
 }
 
-/* Whether there is a change to advise. */
-static bool confirm(struct trials *trials)
+static void drop_unless_confirmed(struct trials *trials)
 {
-    if (trials->best.change != SERVE_CHANGE_NONE && serve_is_simulated(trials->result) &&
-        !simulation_confirms(trials)) {
+    if (trials->best.change && serve_is_simulated(trials->result) && !simulation_confirms(trials)) {
         trials->best = (struct serve_advice){.gain = 1};
     }
-    return trials->best.change != SERVE_CHANGE_NONE;
 }
 
 struct serve_advice serve_advice_of(struct arena *arena, const struct serve_result *result)
@@ -177,17 +180,20 @@ struct serve_advice serve_advice_of(struct arena *arena, const struct serve_resu
     struct trials trials = {arena, result, {.gain = 1}};
     try_lossless(&trials);
     try_narrower(&trials);
-    bool is_found = confirm(&trials);
-    if (!is_found && !serve_succeeds(result) && result->search.gpus != UNSET) {
-        try_open_layout(&trials, SERVE_CHANGE_MORE_GPUS, UNSET);
-        is_found = confirm(&trials);
+    drop_unless_confirmed(&trials);
+    if (!trials.best.change && !serve_succeeds(result) && result->search.gpus != UNSET) {
+        try_open_layout(&trials, "A larger deployment", UNSET);
+        drop_unless_confirmed(&trials);
     }
-    if (!is_found && result->search.setup->settings.draft_tokens == 0) {
+    if (!trials.best.change && result->search.setup->settings.draft_tokens == 0) {
         struct engine_settings settings = result->spec->engine;
         settings.draft_tokens = DEFAULT_DRAFT_TOKENS;
         settings.acceptance_rate = DEFAULT_ACCEPTANCE_RATE;
-        try_settings(&trials, SERVE_CHANGE_SPECULATION, settings);
-        confirm(&trials);
+        try_settings(
+            &trials,
+            "Speculative decoding, at --acceptance-rate " TEXT_OF(DEFAULT_ACCEPTANCE_RATE) ",",
+            settings);
+        drop_unless_confirmed(&trials);
     }
     return trials.best;
 }

@@ -66,9 +66,9 @@ static void advice_that_is_followed_makes_a_model_fit(void **state)
     const struct serve_advice advice = serve_advice_of(test_arena(), &unfit);
     assert_int_equal(unfit.verdict, SERVE_DOES_NOT_FIT);
     assert_int_equal(unfit.bottleneck, BOTTLENECK_MEMORY_CAPACITY);
-    assert_int_equal(advice.change, SERVE_CHANGE_MEMORY_UTILIZATION);
+    assert_string_equal(advice.change, "--gpu-memory-utilization 0.95");
 
-    spec.engine = advice.engine;
+    spec.engine.memory_utilization = 0.95;
     const struct serve_result advised = planned(&spec);
     assert_int_equal(advised.verdict, SERVE_OK);
     assert_near(advised.state.tpot_s, advice.candidate.state.tpot_s, 0);

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "commands/cluster_options.h"
+#include "plan/collective_advice.h"
 
 static void add_figures(struct item *parent, const struct collective_case *asked,
                         const struct collective_estimate *estimate)
@@ -151,6 +152,27 @@ static void note_surprises(struct run *run, const struct collective_case *asked,
     }
 }
 
+/* Ends a sentence after "limited by". */
+static const char *limit_text(const struct collective_estimate *estimate)
+{
+    static const char *const LIMITS[][2] = {
+        {"latency", "latency, while the links mostly wait"},
+        {"launch", "the host thread, which starts each GPU's work in turn"},
+        {"nvlink", "NVLink"},
+        {"mesh", "the direct links between its accelerators"},
+        {"torus", "the torus links"},
+        {"pcie", "PCIe"},
+        {"network", "the NICs"},
+        {"spine", "the oversubscribed links above the leaf switches"},
+    };
+    for (size_t i = 0; i < COUNT_OF(LIMITS); i++) {
+        if (text_equal(estimate->bottleneck, LIMITS[i][0])) {
+            return LIMITS[i][1];
+        }
+    }
+    return "the scale-up links";
+}
+
 static const char *describe(struct run *run, const struct collective_case *asked)
 {
     return arena_printf(run->arena, "%s of %s on %s x %s", COLLECTIVE_OP_NAMES[asked->op],
@@ -176,11 +198,11 @@ void collective_report_one(struct run *run, const struct collective_case *asked)
                    "The %s should take %s: %s GB/s of bus bandwidth, limited by %s. "
                    "At full rate the %s would allow %s GB/s.",
                    describe(run, asked), number_duration(estimate.time_s).text,
-                   number_short(case_busbw_gbs(asked, estimate.time_s)).text,
-                   collective_limit_text(&estimate),
+                   number_short(case_busbw_gbs(asked, estimate.time_s)).text, limit_text(&estimate),
                    estimate.network_sets_bound ? "network" : "scale-up links",
                    number_short(case_busbw_gbs(asked, estimate.bound_s)).text);
-    report_text(root, "advice", "What would help", collective_advice(run, asked, &estimate));
+    report_text(root, "advice", "What would help",
+                collective_advice(run->arena, run->constants, asked, &estimate));
     add_links(root, &estimate);
     add_algorithms(root, asked, &estimate);
     add_given(run, asked);
@@ -260,6 +282,5 @@ void collective_report_many(struct run *run, const struct collective_cases *case
         return;
     }
     report_summary(run->report, "Bus bandwidth is highest, %s GB/s, for the %s, limited by %s.",
-                   number_short(best_gbs).text, describe(run, best),
-                   collective_limit_text(&best_estimate));
+                   number_short(best_gbs).text, describe(run, best), limit_text(&best_estimate));
 }

@@ -11,12 +11,6 @@ void collective_report_one(struct run *run, const struct collective_case *asked)
 /* A table. Cases with the same cluster and group are neighbours, `sizes` of them in a row. */
 void collective_report_many(struct run *run, const struct collective_cases *cases, size_t sizes);
 
-/* What limits it, as the end of a sentence that starts "Limited by". */
-const char *collective_limit_text(const struct collective_estimate *estimate);
-/* The one change that would help most. */
-const char *collective_advice(struct run *run, const struct collective_case *asked,
-                              const struct collective_estimate *estimate);
-
 /* Bus bandwidth against size, with a curve for each run of `sizes` cases. */
 void collective_chart(struct run *run, const struct collective_case *cases, size_t count,
                       size_t sizes);

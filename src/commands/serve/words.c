@@ -171,40 +171,10 @@ void service_note_margin(struct run *run, const struct serve_result *service)
     }
 }
 
-static const char *change_text(struct arena *arena, const struct serve_advice *advice)
-{
-    const struct engine_settings *engine = &advice->engine;
-    switch (advice->change) {
-    case SERVE_CHANGE_HEALTHY_CLUSTER:
-        return "Mending the cluster's faults";
-    case SERVE_CHANGE_OPEN_MODEL_LEN:
-        return "Leaving out --max-model-len";
-    case SERVE_CHANGE_MEMORY_UTILIZATION:
-        return arena_printf(arena, "--gpu-memory-utilization %s",
-                            number_exact(engine->memory_utilization).text);
-    case SERVE_CHANGE_MAX_SEQUENCES:
-        return arena_printf(arena, "--max-num-seqs %d", engine->max_sequences);
-    case SERVE_CHANGE_OPEN_LAYOUT:
-        return "Leaving the layout to Ridge";
-    case SERVE_CHANGE_KV_DTYPE:
-        return arena_printf(arena, "--kv-dtype %s", DTYPE_NAMES[engine->kv_dtype]);
-    case SERVE_CHANGE_WEIGHTS:
-        return arena_printf(arena, "--weights %s", DTYPE_NAMES[engine->weights]);
-    case SERVE_CHANGE_MORE_GPUS:
-        return "A larger deployment";
-    case SERVE_CHANGE_SPECULATION:
-        return arena_printf(arena, "Speculative decoding, at --acceptance-rate %s,",
-                            number_exact(engine->acceptance_rate).text);
-    case SERVE_CHANGE_NONE:
-        break;
-    }
-    return NULL;
-}
-
 const char *service_advice_text(struct arena *arena, const struct serve_result *service,
                                 const struct serve_advice *advice)
 {
-    const char *change = change_text(arena, advice);
+    const char *change = advice->change;
     const struct steady_state *state = &advice->candidate.state;
     const struct deployment *deployment = &advice->candidate.deployment;
     const struct serve_search *search = &service->search;
