@@ -157,7 +157,7 @@ struct grid show_table(struct arena *arena, const struct item *table)
     }
     for (const struct column *column = table->columns; column->path; column++) {
         struct grid_column shown;
-        if (show_column(arena, table, column, grid.row_count, &shown)) {
+        if (!column->is_hidden && show_column(arena, table, column, grid.row_count, &shown)) {
             *LIST_PUSH(arena, &grid.columns) = shown;
         }
     }

@@ -79,6 +79,7 @@ struct column {
     const char *path; /* of keys within a row: "layout.tp" */
     const char *heading;
     bool is_optional; /* a narrow terminal may leave it out, the last first */
+    bool is_hidden;   /* left out of this answer's table */
 };
 
 /*

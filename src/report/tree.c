@@ -225,7 +225,7 @@ struct item *report_table(struct item *parent, const char *key, const char *labe
     }
     struct column *copies = ARENA_ARRAY(arena, struct column, count + 1);
     for (size_t i = 0; i < count; i++) {
-        copies[i].is_optional = columns[i].is_optional;
+        copies[i] = columns[i];
         copies[i].path = arena_copy(arena, columns[i].path);
         copies[i].heading = arena_copy(arena, columns[i].heading ? columns[i].heading : "");
     }

@@ -209,29 +209,6 @@ void collective_report_one(struct run *run, const struct collective_case *asked)
     note_surprises(run, asked, &estimate);
 }
 
-static struct item *add_table(struct run *run, const struct collective_cases *cases, size_t sizes)
-{
-    const struct collective_case *first = &cases->items[0];
-    const bool has_one_cluster = first->cluster == cases->items[cases->count - 1].cluster;
-    const struct column columns[] = {
-        {"accelerator", "Accelerator"},
-        {"gpus", "GPUs"},
-        {"size_bytes", "Size"},
-        {"time_us", "Time"},
-        {"busbw_gbs", "Busbw"},
-        {"bound_busbw_gbs", "Bound", .is_optional = true},
-        {"algorithm", "Algorithm", .is_optional = true},
-        {"bottleneck", "Bottleneck"},
-        {0},
-    };
-    /* Leading columns that never change are left to the Hardware line. */
-    const size_t skipped = (size_t)has_one_cluster + (cases->count == sizes);
-    struct item *table = report_table(report_root(run->report), "results", "", columns + skipped);
-
-    report_set_csv_rows(run->report, table);
-    return table;
-}
-
 /* One line for each cluster, at its largest size, so that every default is in sight. */
 static void add_hardware_lines(struct run *run, const struct collective_cases *cases)
 {
@@ -250,7 +227,19 @@ static void add_hardware_lines(struct run *run, const struct collective_cases *c
 
 void collective_report_many(struct run *run, const struct collective_cases *cases, size_t sizes)
 {
-    struct item *table = add_table(run, cases, sizes);
+    const bool has_one_cluster = cases->items[0].cluster == cases->items[cases->count - 1].cluster;
+    /* Columns that never change are left to the Hardware line. */
+    const struct column columns[] = {{"accelerator", "Accelerator", .is_hidden = has_one_cluster},
+                                     {"gpus", "GPUs", .is_hidden = cases->count == sizes},
+                                     {"size_bytes", "Size"},
+                                     {"time_us", "Time"},
+                                     {"busbw_gbs", "Busbw"},
+                                     {"bound_busbw_gbs", "Bound", .is_optional = true},
+                                     {"algorithm", "Algorithm", .is_optional = true},
+                                     {"bottleneck", "Bottleneck"},
+                                     {0}};
+    struct item *table = report_table(report_root(run->report), "results", "", columns);
+    report_set_csv_rows(run->report, table);
     const struct collective_case *best = NULL;
     struct collective_estimate best_estimate = {0};
     double best_gbs = 0;

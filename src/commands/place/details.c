@@ -71,8 +71,7 @@ static void report_figures(struct run *run, const struct placement *placement)
 
 static void report_ranks(struct run *run, const struct placement *placement)
 {
-    static const struct column COLUMNS[] = {{0}};
-    struct item *table = report_table(report_root(run->report), "ranks", NULL, COLUMNS);
+    struct item *table = report_table(report_root(run->report), "ranks", NULL, NULL);
     for (size_t i = 0; i < placement->choice.nodes.count; i++) {
         const struct inventory_node *node = placement->choice.nodes.items[i];
         struct item *row = report_row(table);

@@ -10,29 +10,21 @@
 static void report_rows(struct run *run, const struct serve_results *services,
                         bool is_whole_catalog)
 {
-    static const struct column COLUMNS[] = {
+    const struct column columns[] = {
         {"accelerator", "Accelerator"},
         {"gpus", "GPUs"},
-        {"deployment", "Replicas", .is_optional = true},
-        {"ttft_ms", "TTFT"},
+        {"deployment", "Replicas", .is_optional = true, .is_hidden = is_whole_catalog},
+        {"ttft_ms", "TTFT", .is_hidden = is_whole_catalog},
         {"tpot_ms", "TPOT"},
-        {"output_tokens_per_s", "Tokens/s", .is_optional = true},
-        {"usd_per_million_output_tokens", "$/M out"},
-        {"bottleneck", "Bottleneck", .is_optional = true},
-        {"verdict", "Verdict"},
-        {0}};
-    static const struct column CATALOG_COLUMNS[] = {
-        {"accelerator", "Accelerator"},
-        {"gpus", "GPUs"},
-        {"tpot_ms", "TPOT"},
-        {"output_tokens_per_s_per_gpu", "Tokens/s a GPU", .is_optional = true},
+        {"output_tokens_per_s", "Tokens/s", .is_optional = true, .is_hidden = is_whole_catalog},
+        {"output_tokens_per_s_per_gpu", "Tokens/s a GPU", .is_optional = true,
+         .is_hidden = !is_whole_catalog},
         {"usd_per_million_output_tokens", "$/M out"},
         {"bottleneck", "Bottleneck", .is_optional = true},
         {"verdict", "Verdict"},
         {0}};
     struct item *root = report_root(run->report);
-    struct item *table =
-        report_table(root, "results", "", is_whole_catalog ? CATALOG_COLUMNS : COLUMNS);
+    struct item *table = report_table(root, "results", "", columns);
     struct chart *chart = run->figures_only ? NULL : serve_frontier_chart(root);
     report_set_csv_rows(run->report, table);
     for (size_t i = 0; i < services->count; i++) {

@@ -66,20 +66,19 @@ static const char *advice_text(struct arena *arena, const struct changes *change
 void report_changes(struct run *run, struct item *parent, const struct train_result *result)
 {
     enum { MOST_SHOWN = 4 };
-    static const struct column FASTER[] = {
-        {"change", "Change"}, {"speedup_x", "Speed-up"}, {"caveat", "But it"}, {0}};
-    static const struct column SMALLER[] = {{"change", "Change"},
-                                            {"step_time_s", "Step"},
-                                            {"peak_memory_gib", "Memory"},
-                                            {"caveat", "But it"},
-                                            {0}};
     const struct train_plan *plan = &result->best->plan;
     const bool fits = plan_step(plan)->fits;
     const struct changes changes = result->changes;
+    const struct column columns[] = {{"change", "Change"},
+                                     {"speedup_x", "Speed-up", .is_hidden = !fits},
+                                     {"step_time_s", "Step", .is_hidden = fits},
+                                     {"peak_memory_gib", "Memory", .is_hidden = fits},
+                                     {"caveat", "But it"},
+                                     {0}};
     report_text(parent, "best_change", NULL, changes.count > 0 ? changes.items[0].flags : NULL);
     const char *heading = fits ? "What would make it faster" : "What would make it fit";
-    struct item *table = report_table(parent, "changes", changes.count > 0 ? heading : NULL,
-                                      fits ? FASTER : SMALLER);
+    struct item *table =
+        report_table(parent, "changes", changes.count > 0 ? heading : NULL, columns);
     for (size_t i = 0; i < changes.count && i < MOST_SHOWN; i++) {
         const struct change *change = &changes.items[i];
         struct item *row = report_row(table);

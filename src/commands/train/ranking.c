@@ -87,32 +87,27 @@ static struct outcomes without_refusals(struct run *run, struct outcomes outcome
 
 void answer_ranking(struct run *run, const struct train_result *result)
 {
-    static const struct column COLUMNS[] = {{"accelerator", "Accelerator"},
-                                            {"gpus", "GPUs"},
-                                            {"peak_memory_gib", "GiB", .is_optional = true},
-                                            {"step_time_s", "Step", .is_optional = true},
-                                            {"mfu", "MFU", .is_optional = true},
-                                            {"days", "Days"},
-                                            {"total_usd", "Cost"},
-                                            {"energy_mwh", "MWh", .is_optional = true},
-                                            {"bottleneck", "Bottleneck"},
-                                            {"basis", "Rests on"},
-                                            {"verdict", "Verdict"},
-                                            {0}};
     const struct train_spec *spec = &result->spec;
     const struct outcomes listed =
         spec->is_whole_catalog ? without_refusals(run, result->outcomes) : result->outcomes;
     const struct outcomes *outcomes = &listed;
     const struct outcome *best = result->best;
 
-    const struct column *columns = COLUMNS;
-    if (spec_has_target(spec)) {
-        /* They make room for the verdict. */
-        columns = columns_without(run->arena, columns, "step_time_s");
-        columns = columns_without(run->arena, columns, "peak_memory_gib");
-    } else {
-        columns = columns_without(run->arena, columns, "verdict");
-    }
+    /* Memory and the step make room for a verdict. */
+    const bool has_target = spec_has_target(spec);
+    const struct column columns[] = {
+        {"accelerator", "Accelerator"},
+        {"gpus", "GPUs"},
+        {"peak_memory_gib", "GiB", .is_optional = true, .is_hidden = has_target},
+        {"step_time_s", "Step", .is_optional = true, .is_hidden = has_target},
+        {"mfu", "MFU", .is_optional = true},
+        {"days", "Days"},
+        {"total_usd", "Cost"},
+        {"energy_mwh", "MWh", .is_optional = true},
+        {"bottleneck", "Bottleneck"},
+        {"basis", "Rests on"},
+        {"verdict", "Verdict", .is_hidden = !has_target},
+        {0}};
     struct item *table = report_table(report_root(run->report), "results", "", columns);
     report_set_csv_rows(run->report, table);
     for (size_t i = 0; i < outcomes->count; i++) {

@@ -1,23 +1,9 @@
 #include "commands/train/rows.h"
 
 #include "base/number.h"
-#include "base/text.h"
 #include "commands/cluster_options.h"
 #include "commands/price_options.h"
 #include "report/chart.h"
-
-const struct column *columns_without(struct arena *arena, const struct column *columns,
-                                     const char *path)
-{
-    struct LIST_OF(struct column) kept = {0};
-    for (; columns->path; columns++) {
-        if (!text_equal(columns->path, path)) {
-            *LIST_PUSH(arena, &kept) = *columns;
-        }
-    }
-    *LIST_PUSH(arena, &kept) = *columns;
-    return kept.items;
-}
 
 const char *outcome_verdict(const struct outcome *outcome)
 {

@@ -16,7 +16,5 @@ void note_other_software(struct run *run, const struct outcomes *outcomes,
                          const struct outcome *shown);
 /* Against the deadline and the budget: "ok", "too slow" and so on. */
 const char *outcome_verdict(const struct outcome *outcome);
-const struct column *columns_without(struct arena *arena, const struct column *columns,
-                                     const char *path);
 
 #endif

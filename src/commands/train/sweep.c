@@ -88,42 +88,30 @@ static void chart_scaling(struct item *parent, const struct outcomes *outcomes,
     }
 }
 
-/* All of them together would not fit in 100 columns. */
-static const struct column *sweep_columns(struct arena *arena, const struct train_spec *spec)
-{
-    static const struct column COLUMNS[] = {{"accelerator", "Accelerator"},
-                                            {"gpus", "GPUs"},
-                                            {"layout_summary", "Best layout", .is_optional = true},
-                                            {"peak_memory_gib", "GiB", .is_optional = true},
-                                            {"step_time_s", "Step", .is_optional = true},
-                                            {"mfu", "MFU"},
-                                            {"scaling_efficiency", "Scaling"},
-                                            {"days", "Days"},
-                                            {"total_usd", "Cost"},
-                                            {"bottleneck", "Bottleneck"},
-                                            {"verdict", "Verdict"},
-                                            {0}};
-    const bool has_one_accelerator = spec->clusters.count == 1;
-    const struct column *columns = COLUMNS + has_one_accelerator;
-    columns =
-        columns_without(arena, columns, spec_has_target(spec) ? "scaling_efficiency" : "verdict");
-
-    if (!has_one_accelerator && !isnan(spec->conditions.tokens)) {
-        columns = columns_without(arena, columns, "step_time_s");
-        columns = columns_without(arena, columns, "peak_memory_gib");
-    }
-    return columns;
-}
-
 void answer_sweep(struct run *run, const struct train_result *result)
 {
     const struct train_spec *spec = &result->spec;
     const struct outcomes *outcomes = &result->outcomes;
     const bool has_one_accelerator = spec->clusters.count == 1;
+    /* All of the columns together would be wider than 100. */
+    const bool is_crowded = !has_one_accelerator && !isnan(spec->conditions.tokens);
+    const struct column columns[] = {
+        {"accelerator", "Accelerator", .is_hidden = has_one_accelerator},
+        {"gpus", "GPUs"},
+        {"layout_summary", "Best layout", .is_optional = true},
+        {"peak_memory_gib", "GiB", .is_optional = true, .is_hidden = is_crowded},
+        {"step_time_s", "Step", .is_optional = true, .is_hidden = is_crowded},
+        {"mfu", "MFU"},
+        {"scaling_efficiency", "Scaling", .is_hidden = spec_has_target(spec)},
+        {"days", "Days"},
+        {"total_usd", "Cost"},
+        {"bottleneck", "Bottleneck"},
+        {"verdict", "Verdict", .is_hidden = !spec_has_target(spec)},
+        {0}};
     struct item *root = report_root(run->report);
-    struct item *table = report_table(root, "results", "", sweep_columns(run->arena, spec));
+    struct item *table = report_table(root, "results", "", columns);
     report_set_csv_rows(run->report, table);
-    const struct outcome *last_planned = NULL;
+    const struct outcome *last_planned = result->best;
     for (size_t i = 0; i < outcomes->count; i++) {
         const struct outcome *outcome = &outcomes->items[i];
         report_size(run, table, spec, outcomes, outcome);
@@ -136,8 +124,6 @@ void answer_sweep(struct run *run, const struct train_result *result)
     } else {
         chart_memory_needed(run, outcomes);
     }
-    if (last_planned) {
-        report_given(run, spec, last_planned, has_one_accelerator);
-        note_other_software(run, outcomes, last_planned);
-    }
+    report_given(run, spec, last_planned, has_one_accelerator);
+    note_other_software(run, outcomes, last_planned);
 }
