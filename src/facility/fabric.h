@@ -2,6 +2,7 @@
 #ifndef RIDGE_FACILITY_FABRIC_H
 #define RIDGE_FACILITY_FABRIC_H
 
+#include "base/number.h"
 #include "facility/fat_tree.h"
 #include "facility/switches.h"
 #include "facility/torus.h"
@@ -70,6 +71,13 @@ struct fabric_design fabric_design(const struct fabric_request *request);
 
 /* Of the usual fabric, for each GPU; 0 if there is none or its NICs are not known. */
 double fabric_watts_per_gpu(const struct catalog *catalog, const struct cluster *cluster, int gpus);
+
+/* "ib 2-tier rails 1:1", "torus 4x4x8". Two designs with the same label are the same choice. */
+const char *design_label(struct arena *arena, const struct fabric_design *design);
+/* "4x4x8" */
+const char *torus_shape_text(struct arena *arena, const struct torus *torus);
+/* The 3 of 3:1, to two places. */
+struct numeral oversubscription_text(const struct fabric_design *design);
 
 static inline double fabric_switches(const struct fabric_design *design)
 {

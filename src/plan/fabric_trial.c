@@ -1,6 +1,5 @@
 #include "plan/fabric_trial.h"
 
-#include "facility/fabric_label.h"
 #include "plan/collective_case.h"
 
 static bool time_training(struct arena *arena, const struct train_inputs *training,

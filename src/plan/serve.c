@@ -135,8 +135,3 @@ bool plan_serve(struct arena *arena, const struct serve_spec *spec, struct serve
     serve_result_complete(arena, out);
     return true;
 }
-
-struct frontier serve_frontier_of(struct arena *arena, const struct serve_result *result)
-{
-    return frontier_of(arena, &result->search, &result->deployment, &result->candidates);
-}

@@ -10,7 +10,6 @@
 #define RIDGE_PLAN_SERVE_H
 
 #include "plan/serve_result.h"
-#include "serve/frontier.h"
 
 /* Fails only on bad input: a service that does not fit or misses its targets is a result. */
 bool plan_serve(struct arena *arena, const struct serve_spec *spec, struct serve_result *out,
@@ -19,7 +18,19 @@ bool plan_serve(struct arena *arena, const struct serve_spec *spec, struct serve
 /* The search that plan_serve() runs, for trying a changed spec in closed form. */
 struct serve_search serve_search_of(struct arena *arena, const struct serve_spec *spec);
 
-/* Of closed loops, whatever the load was. It points into `result`. */
-struct frontier serve_frontier_of(struct arena *arena, const struct serve_result *result);
+struct serve_advice {
+    const char *change; /* "--kv-dtype fp8", "A larger deployment"; NULL if none helps */
+    struct serve_candidate candidate; /* what it gives at the peak */
+    double gain; /* in GPUs, TPOT or throughput: whichever the spec left open */
+};
+
+/* The one change that helps most. `result` is not a bound. */
+struct serve_advice serve_advice_of(struct arena *arena, const struct serve_result *result);
+
+/* One that serves comes first, then the one on fewer GPUs, then the faster. Ties stay in order. */
+void serve_sort_best_first(struct serve_results *results);
+const struct serve_result *serve_best_of(const struct serve_results *results);
+/* For an output token, of those that serve. NULL unless two or more have a price. */
+const struct serve_result *serve_cheapest_of(const struct serve_results *results);
 
 #endif

@@ -1,5 +1,4 @@
-#include "plan/serve_advice.h"
-
+/* Tries changes to a service to find the one that helps most. */
 #include "plan/serve.h"
 
 /* Smaller gains are within the model's error. */

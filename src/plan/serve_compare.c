@@ -1,4 +1,5 @@
-#include "plan/serve_compare.h"
+/* The best of several services. */
+#include "plan/serve.h"
 
 static bool is_better(const struct serve_result *a, const struct serve_result *b)
 {

@@ -85,6 +85,11 @@ static inline bool serve_succeeds(const struct serve_result *result)
     return result->fits && result->meets_targets;
 }
 
+static inline bool serve_is_predicted_to_succeed(const struct serve_result *result)
+{
+    return !result->is_bound && serve_succeeds(result);
+}
+
 static inline bool serve_is_simulated(const struct serve_result *result)
 {
     return result->simulation.tally != NULL;

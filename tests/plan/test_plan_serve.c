@@ -2,7 +2,6 @@
 #include "support/support.h"
 
 #include "plan/serve.h"
-#include "plan/serve_advice.h"
 
 static struct serve_spec spec_of(const char *model_flags, struct load load)
 {

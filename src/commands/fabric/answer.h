@@ -3,7 +3,6 @@
 #define RIDGE_COMMANDS_FABRIC_ANSWER_H
 
 #include "commands/train_report.h"
-#include "facility/fabric_label.h"
 #include "plan/fabric_trial.h"
 
 /* The figures of one design, alone or as a row of a table. */

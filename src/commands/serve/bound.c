@@ -1,4 +1,5 @@
-#include "commands/serve/bound.h"
+/* The answer for a chip that keeps its weights in SRAM. */
+#include "commands/serve/answer.h"
 
 #include "base/number.h"
 #include "serve/choices.h"

@@ -4,17 +4,8 @@
 #include "commands/engine_options.h"
 #include "commands/model_options.h"
 #include "commands/price_options.h"
-#include "commands/serve/bound.h"
-#include "commands/serve/comparison.h"
-#include "commands/serve/details.h"
-#include "commands/serve/figures.h"
-#include "commands/serve/given.h"
-#include "commands/serve/memory.h"
-#include "commands/serve/simulation_options.h"
-#include "commands/serve/simulation_report.h"
+#include "commands/serve/answer.h"
 #include "commands/serve/spec_options.h"
-#include "commands/serve/words.h"
-#include "plan/serve.h"
 
 enum { MAX_ANSWERS = 512 };
 
@@ -59,8 +50,7 @@ static void report_one(struct run *run, const struct serve_result *service)
     const bool is_detailed = !run->figures_only && !service->is_bound;
     (service->is_bound ? bound_summarise : service_summarise)(run, service);
     if (is_detailed) {
-        const struct serve_advice change = serve_advice_of(run->arena, service);
-        const char *advice = service_advice_text(run->arena, service, &change);
+        const char *advice = service_advice_text(run->arena, service);
         report_text(root, "advice", NULL, advice);
         if (advice) {
             report_summary(run->report, "%s", advice);

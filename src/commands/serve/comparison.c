@@ -1,11 +1,7 @@
-#include "commands/serve/comparison.h"
+/* Several accelerators or sizes, side by side. */
+#include "commands/serve/answer.h"
 
 #include "base/number.h"
-#include "commands/serve/details.h"
-#include "commands/serve/figures.h"
-#include "commands/serve/given.h"
-#include "commands/serve/words.h"
-#include "plan/serve_compare.h"
 
 static void report_rows(struct run *run, const struct serve_results *services,
                         bool is_whole_catalog)

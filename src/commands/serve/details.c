@@ -1,10 +1,9 @@
-#include "commands/serve/details.h"
+/* The layout's flags, the engine's command, cold starts, the runners-up and the frontier. */
+#include "commands/serve/answer.h"
 
 #include "base/buffer.h"
-#include "commands/serve/words.h"
-#include "commands/uncertainty.h"
 #include "launch/serve/launch.h"
-#include "plan/serve.h"
+#include "serve/frontier.h"
 
 enum { MOST_RUNNERS_UP = 4, MOST_FRONTIER_ROWS = 8 };
 
@@ -177,7 +176,8 @@ static void add_frontier_table(struct run *run, struct item *parent, const struc
 void service_report_frontier(struct run *run, struct item *parent, struct chart *chart,
                              const struct serve_result *service, bool shows_ranges)
 {
-    const struct frontier points = serve_frontier_of(run->arena, service);
+    const struct frontier points =
+        frontier_of(run->arena, &service->search, &service->deployment, &service->candidates);
     if (points.count == 0) {
         return;
     }

@@ -1,12 +1,7 @@
-#include "commands/serve/figures.h"
+/* The figures that every answer has. */
+#include "commands/serve/answer.h"
 
 #include "base/number.h"
-#include "commands/serve/bound.h"
-#include "commands/serve/details.h"
-#include "commands/serve/memory.h"
-#include "commands/serve/simulation_report.h"
-#include "commands/serve/words.h"
-#include "commands/uncertainty.h"
 
 static void add_deployment(struct run *run, struct item *parent, const struct serve_result *service)
 {

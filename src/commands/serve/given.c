@@ -1,10 +1,9 @@
-#include "commands/serve/given.h"
+/* What an answer was given, defaults included: the model, hardware, load, engine and prices. */
+#include "commands/serve/answer.h"
 
 #include "base/buffer.h"
 #include "base/number.h"
-#include "commands/cluster_options.h"
 #include "commands/price_options.h"
-#include "commands/serve/words.h"
 
 static const char *load_line(struct run *run, const struct serve_spec *spec)
 {

@@ -1,7 +1,7 @@
-#include "commands/serve/memory.h"
+/* Where a GPU's memory goes, and what its cache holds. */
+#include "commands/serve/answer.h"
 
 #include "base/number.h"
-#include "commands/uncertainty.h"
 
 enum { SHORTEST_CONTEXT_TOKENS = 2048, CONTEXT_STEP = 4, USUAL_LONGEST_TOKENS = 131072 };
 

@@ -1,4 +1,5 @@
-#include "commands/serve/simulation_options.h"
+/* The flags of a simulation, and the trace that one of them names. */
+#include "commands/serve/spec_options.h"
 
 #include "base/number.h"
 

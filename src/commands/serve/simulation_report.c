@@ -1,8 +1,7 @@
-#include "commands/serve/simulation_report.h"
+/* What only a simulation can tell. */
+#include "commands/serve/answer.h"
 
 #include "base/number.h"
-#include "commands/uncertainty.h"
-#include "report/chart.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,6 @@
 #include "commands/engine_options.h"
 #include "commands/model_options.h"
 #include "commands/price_options.h"
-#include "commands/serve/simulation_options.h"
 
 enum {
     DEFAULT_INPUT_TOKENS = 1024,

@@ -1,8 +1,8 @@
-#include "commands/serve/words.h"
+/* An answer in words. */
+#include "commands/serve/answer.h"
 
 #include "base/number.h"
 #include "base/text.h"
-#include "commands/cluster_options.h"
 
 const char *service_size(struct arena *arena, const struct serve_result *service)
 {
@@ -171,12 +171,12 @@ void service_note_margin(struct run *run, const struct serve_result *service)
     }
 }
 
-const char *service_advice_text(struct arena *arena, const struct serve_result *service,
-                                const struct serve_advice *advice)
+const char *service_advice_text(struct arena *arena, const struct serve_result *service)
 {
-    const char *change = advice->change;
-    const struct steady_state *state = &advice->candidate.state;
-    const struct deployment *deployment = &advice->candidate.deployment;
+    const struct serve_advice advice = serve_advice_of(arena, service);
+    const char *change = advice.change;
+    const struct steady_state *state = &advice.candidate.state;
+    const struct deployment *deployment = &advice.candidate.deployment;
     const struct serve_search *search = &service->search;
     const struct serve_spec *spec = service->spec;
     if (!change) {
@@ -200,5 +200,5 @@ const char *service_advice_text(struct arena *arena, const struct serve_result *
     }
     return arena_printf(arena, "%s would give %s tokens a second%s (%sx).", change,
                         number_short(state->output_tokens_per_s).text, when,
-                        number_fixed(advice->gain, 1).text);
+                        number_fixed(advice.gain, 1).text);
 }

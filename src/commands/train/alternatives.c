@@ -1,5 +1,5 @@
 /* The layouts that came close, and the changes that would help. */
-#include "commands/train/details.h"
+#include "commands/train/answer.h"
 
 #include "base/number.h"
 

@@ -4,7 +4,7 @@
 #include "commands/emit/program.h"
 #include "commands/model_options.h"
 #include "commands/price_options.h"
-#include "commands/train/answers.h"
+#include "commands/train/answer.h"
 #include "commands/train_options.h"
 
 struct run_flags {

@@ -1,5 +1,5 @@
 /* What a cluster's faults cost a job. */
-#include "commands/train/details.h"
+#include "commands/train/answer.h"
 
 #include "base/number.h"
 

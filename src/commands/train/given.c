@@ -1,5 +1,5 @@
 /* What an answer was given, with each default marked. */
-#include "commands/train/run_report.h"
+#include "commands/train/answer.h"
 
 #include "base/number.h"
 #include "commands/cluster_options.h"

@@ -1,4 +1,5 @@
-#include "commands/train/launch_report.h"
+/* The command that runs a training plan, as a part of a report. */
+#include "commands/train/answer.h"
 
 #include "commands/emit/program.h"
 #include "launch/job/node.h"

@@ -1,10 +1,7 @@
-#include "commands/train/answers.h"
+#include "commands/train/answer.h"
 
 #include "base/number.h"
 #include "commands/emit/emit.h"
-#include "commands/train/details.h"
-#include "commands/train/launch_report.h"
-#include "commands/train/rows.h"
 
 static void report_sizes(struct run *run, const struct train_spec *spec,
                          const struct sizing *sizing)

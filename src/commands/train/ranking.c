@@ -1,7 +1,6 @@
-#include "commands/train/answers.h"
+#include "commands/train/answer.h"
 
 #include "base/text.h"
-#include "commands/train/rows.h"
 #include "report/chart.h"
 
 static void report_winners(struct run *run, const struct outcomes *outcomes,

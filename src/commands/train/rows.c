@@ -1,4 +1,5 @@
-#include "commands/train/rows.h"
+/* What answers with several outcomes share. */
+#include "commands/train/answer.h"
 
 #include "base/number.h"
 #include "commands/cluster_options.h"

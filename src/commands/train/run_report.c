@@ -1,4 +1,5 @@
-#include "commands/train/run_report.h"
+/* A whole run as parts of a report. */
+#include "commands/train/answer.h"
 
 #include "base/number.h"
 #include "base/text.h"

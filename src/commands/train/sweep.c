@@ -1,7 +1,6 @@
-#include "commands/train/answers.h"
+#include "commands/train/answer.h"
 
 #include "base/number.h"
-#include "commands/train/rows.h"
 #include "report/chart.h"
 
 static void report_size(struct run *run, struct item *table, const struct train_spec *spec,

@@ -1,5 +1,5 @@
 /* A picture of a 1F1B pipeline's schedule. */
-#include "commands/train/details.h"
+#include "commands/train/answer.h"
 
 #include "report/chart.h"
 #include "train/timeline.h"

@@ -1,0 +1,55 @@
+/* The parts of the report of `ridge train`. Each file uses only those listed before it. */
+#ifndef RIDGE_COMMANDS_TRAIN_ANSWER_H
+#define RIDGE_COMMANDS_TRAIN_ANSWER_H
+
+#include "commands/train_report.h"
+#include "plan/train.h"
+
+/* run_report.c */
+/* The plan's figures, then the bottleneck, days and bill. */
+void report_outcome(struct run *run, struct item *parent, const struct train_spec *spec,
+                    const struct outcome *outcome, enum placing placing);
+/* Failures, checkpoints and the data feed. */
+void report_goodput(struct item *parent, const struct train_spec *spec,
+                    const struct outcome *outcome, enum placing placing);
+/* "256 x h100-sxm" */
+const char *outcome_size(struct arena *arena, const struct outcome *outcome);
+/* "37 days (33 to 49 days) for 1T tokens, at $670,458"; the step time if the run has no length. */
+const char *outcome_result(struct arena *arena, const struct train_spec *spec,
+                           const struct outcome *outcome);
+/* Says which target is missed or only just met, or what would let a run outlast its failures. */
+void summarise_shortfall(struct run *run, const struct train_result *result);
+
+/* given.c: the job, the hardware, the prices and every default. */
+void report_given(struct run *run, const struct train_spec *spec, const struct outcome *outcome,
+                  bool shows_hardware);
+
+/* rows.c: what answers with several outcomes share. `efficiency` may be NAN. */
+struct item *report_outcome_row(struct run *run, struct item *table, const struct train_spec *spec,
+                                const struct outcome *outcome, double efficiency);
+/* A line through the outcomes that run of each accelerator, by which they must be grouped. */
+void chart_cost_against_days(struct run *run, const struct outcomes *outcomes);
+/* In place of the other charts, when nothing runs. */
+void chart_memory_needed(struct run *run, const struct outcomes *outcomes);
+/* Names the accelerators whose default framework or precision is not that of the one `shown`. */
+void note_other_software(struct run *run, const struct outcomes *outcomes,
+                         const struct outcome *shown);
+/* Against the deadline and the budget: "ok", "too slow" and so on. */
+const char *outcome_verdict(const struct outcome *outcome);
+
+/* alternatives.c, faults.c, timeline.c and launch_report.c: only in an answer of one size. */
+void report_runners_up(struct run *run, struct item *parent, const struct train_plan *plan);
+/* The flags of its layout, and of one with more room if memory is tight. */
+void report_layout_flags(struct run *run, struct item *parent, const struct train_plan *plan);
+void report_changes(struct run *run, struct item *parent, const struct train_result *result);
+void report_fault_costs(struct run *run, struct item *parent, const struct fault_costs *costs);
+void chart_pipeline(struct run *run, struct item *parent, const struct train_plan *plan);
+/* Adds nothing for a plan that does not fit. */
+void report_launch(struct run *run, struct item *parent, const struct train_plan *plan);
+
+/* one.c, sweep.c and ranking.c: whole reports. The first fails if --emit cannot write the job. */
+bool answer_one(struct run *run, const struct train_result *result);
+void answer_sweep(struct run *run, const struct train_result *result);
+void answer_ranking(struct run *run, const struct train_result *result);
+
+#endif
