@@ -76,6 +76,32 @@ bool run_set(struct run *run, const struct command *command, const char *name, c
     return command_set(run->arena, command, settings, name, text, run->error);
 }
 
+const char *run_first_given(const struct run *run, const struct option_group *group)
+{
+    const struct option *option = group->options;
+    while (option->name && !run_given(run, option->name)) {
+        option++;
+    }
+    return option->name;
+}
+
+bool run_refuse(struct run *run, const char *const *names, const char *reason)
+{
+    for (; *names; names++) {
+        if (run_given(run, *names)) {
+            return FAIL_OPTION(run->error, *names, "%s", reason);
+        }
+    }
+    return true;
+}
+
+void run_mark_default(const struct run *run, const char *option, struct item *item)
+{
+    if (!run_given(run, option)) {
+        report_remark(item, "default");
+    }
+}
+
 bool command_run(const struct command *command, struct run *run)
 {
     if (!command->arguments && run->arguments.count > 0) {

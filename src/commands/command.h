@@ -50,6 +50,13 @@ bool command_set(struct arena *arena, const struct command *command, struct sett
 /* The same for this run alone: the caller's settings stay as they are. */
 bool run_set(struct run *run, const struct command *command, const char *name, const char *text);
 
+/* The first flag of the group that the user gave, or NULL. */
+const char *run_first_given(const struct run *run, const struct option_group *group);
+/* Fails on the first of these flags that the user gave. `names` is NULL-ended. */
+bool run_refuse(struct run *run, const char *const *names, const char *reason);
+/* Marks the item as a default if the user left its flag out. */
+void run_mark_default(const struct run *run, const char *option, struct item *item);
+
 /* Makes run->report, and run->constants if they are NULL, then answers. */
 bool command_run(const struct command *command, struct run *run);
 

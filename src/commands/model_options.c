@@ -50,12 +50,7 @@ const struct option_group MODEL_OPTIONS = {"Model", OPTIONS};
 
 bool model_is_given(const struct run *run)
 {
-    for (const struct option *option = OPTIONS; option->name; option++) {
-        if (run_given(run, option->name)) {
-            return true;
-        }
-    }
-    return false;
+    return run_first_given(run, &MODEL_OPTIONS) != NULL;
 }
 
 bool model_from_options(struct run *run, struct model *model)

@@ -75,6 +75,10 @@ struct item *report_bars(struct item *parent, const char *key, const char *label
  */
 struct item *report_array(struct item *parent, const char *key, const char *label);
 
+/* An array of these texts. People see nothing of an empty one. */
+void report_texts(struct item *parent, const char *key, const char *label,
+                  const struct text_list *texts);
+
 struct column {
     const char *path; /* of keys within a row: "layout.tp" */
     const char *heading;

@@ -215,6 +215,15 @@ struct item *report_array(struct item *parent, const char *key, const char *labe
     return item_add(parent, ITEM_ARRAY, key, label);
 }
 
+void report_texts(struct item *parent, const char *key, const char *label,
+                  const struct text_list *texts)
+{
+    struct item *array = report_array(parent, key, texts->count > 0 ? label : NULL);
+    for (size_t i = 0; i < texts->count; i++) {
+        report_text(array, NULL, NULL, texts->items[i]);
+    }
+}
+
 struct item *report_table(struct item *parent, const char *key, const char *label,
                           const struct column *columns)
 {

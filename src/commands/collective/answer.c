@@ -45,15 +45,9 @@ static void add_job(struct run *run, struct item *parent, const struct collectiv
 static void add_given(struct run *run, const struct collective_case *asked)
 {
     struct item *given = report_section(report_root(run->report), "Given");
-    struct item *op = report_text(given, "op", "Operation", COLLECTIVE_OP_NAMES[asked->op]);
-    struct item *size = report_number(given, "size_bytes", "Size", asked->bytes);
-
-    if (!run_given(run, "op")) {
-        report_remark(op, "default");
-    }
-    if (!run_given(run, "bytes")) {
-        report_remark(size, "default");
-    }
+    run_mark_default(run, "op",
+                     report_text(given, "op", "Operation", COLLECTIVE_OP_NAMES[asked->op]));
+    run_mark_default(run, "bytes", report_number(given, "size_bytes", "Size", asked->bytes));
     add_job(run, given, asked);
 }
 

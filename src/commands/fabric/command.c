@@ -74,23 +74,12 @@ static bool apply_switch(struct run *run, const struct question *question,
     return true;
 }
 
-static bool refuse_tree_flags(struct run *run)
-{
-    static const char *const TREE_FLAGS[] = {
-        "switch", "rails", "tiers", "planes", "switch-usd", "oversubscription", "nodes-per-leaf"};
-    for (size_t i = 0; i < COUNT_OF(TREE_FLAGS); i++) {
-        if (run_given(run, TREE_FLAGS[i])) {
-            return FAIL_OPTION(
-                run->error, TREE_FLAGS[i],
-                "a torus has no switches; leave this out, or give --topology fat-tree");
-        }
-    }
-    return true;
-}
-
 static bool make_request(struct run *run, const struct question *question,
                          const struct cluster *cluster, int gpus, struct fabric_request *request)
 {
+    static const char *const TREE_FLAGS[] = {"switch",         "rails",      "tiers",
+                                             "planes",         "switch-usd", "oversubscription",
+                                             "nodes-per-leaf", NULL};
     const struct fabric_flags *flags = &question->flags;
     *request = fabric_usual(question->hardware.catalog, cluster, gpus);
     request->topology = (enum topology_kind)int_or(flags->topology, (int)request->topology);
@@ -104,7 +93,9 @@ static bool make_request(struct run *run, const struct question *question,
     const bool must_be_torus =
         flags->topology != UNSET ||
         question->hardware.clusters.count * question->hardware.gpus.count == 1;
-    if ((request->topology != TOPOLOGY_FAT_TREE && must_be_torus && !refuse_tree_flags(run)) ||
+    if ((request->topology != TOPOLOGY_FAT_TREE && must_be_torus &&
+         !run_refuse(run, TREE_FLAGS,
+                     "a torus has no switches; leave this out, or give --topology fat-tree")) ||
         (flags->switch_name && !apply_switch(run, question, request)) ||
         !hardware_require_links(cluster, gpus, run->error)) {
         return false;
@@ -238,16 +229,6 @@ static bool answer_many(struct run *run, const struct question *question)
     return answers > 0;
 }
 
-static bool is_any_given(const struct run *run, const struct option_group *group)
-{
-    for (const struct option *option = group->options; option->name; option++) {
-        if (run_given(run, option->name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool answer(struct run *run)
 {
     struct question question = {0};
@@ -267,8 +248,8 @@ static bool answer(struct run *run)
                            cases, MAX_ANSWERS);
     }
     question.workload = (struct fabric_workload){run->constants, question.flags.bytes};
-    if (model_is_given(run) || is_any_given(run, &TRAINING_OPTIONS) ||
-        is_any_given(run, &TUNING_OPTIONS) || is_any_given(run, &LAYOUT_OPTIONS)) {
+    if (model_is_given(run) || run_first_given(run, &TRAINING_OPTIONS) ||
+        run_first_given(run, &TUNING_OPTIONS) || run_first_given(run, &LAYOUT_OPTIONS)) {
         if (!train_inputs_read(run, &hardware->gpus, &training)) {
             return false;
         }

@@ -111,15 +111,11 @@ static void report_sequence(struct run *run, const struct model *model,
     const double cache = model_cache_bytes(model, question.kv_dtype, question.sequence_tokens);
     const double state = model_cache_bytes(model, question.kv_dtype, 0);
 
-    struct item *tokens = report_integer(sequence, "seq_len", "Tokens", question.sequence_tokens);
-    if (!run_given(run, "seq-len")) {
-        report_remark(tokens, "default");
-    }
-    struct item *format =
-        report_text(sequence, "kv_dtype", "Cache format", DTYPE_NAMES[question.kv_dtype]);
-    if (!run_given(run, "kv-dtype")) {
-        report_remark(format, "default");
-    }
+    run_mark_default(run, "seq-len",
+                     report_integer(sequence, "seq_len", "Tokens", question.sequence_tokens));
+    run_mark_default(
+        run, "kv-dtype",
+        report_text(sequence, "kv_dtype", "Cache format", DTYPE_NAMES[question.kv_dtype]));
     struct item *growth = report_number(sequence, "kv_bytes_per_token", "KV cache", per_token);
     if (cache - state < per_token * question.sequence_tokens * (1 - MICRO)) {
         report_remark(growth, "until the windows fill");

@@ -40,10 +40,7 @@ static void report_figures(struct run *run, const struct placement *placement)
         placement_fits(placement) ? node_names(run->arena, chosen) : (struct text_list){0};
     const size_t known_nodes = placement->question->inventory.nodes.count;
     const int group_nodes = placement->demand.group_nodes;
-    struct item *nodes = report_array(root, "nodes", NULL);
-    for (size_t i = 0; i < names.count; i++) {
-        report_text(nodes, NULL, NULL, names.items[i]);
-    }
+    report_texts(root, "nodes", NULL, &names);
     report_integer(root, "gpus", "GPUs", placement->gpus);
     struct item *size =
         report_integer(root, "gpus_per_node", "GPUs per node", placement->gpus_per_node);
@@ -129,10 +126,7 @@ static void report_skipped(struct run *run, const struct skipped_list *skipped)
     struct item *shown = report_table(root, NULL, skipped->count > 0 ? "Skipped" : NULL, COLUMNS);
     for (size_t i = 0; i < skipped->count; i++) {
         const struct skipped_nodes *group = skipped->items[i];
-        struct item *names = report_array(skipped_row(run, whole, group), "nodes", NULL);
-        for (size_t j = 0; j < group->names.count; j++) {
-            report_text(names, NULL, NULL, group->names.items[j]);
-        }
+        report_texts(skipped_row(run, whole, group), "nodes", NULL, &group->names);
         if (i < MOST_ROWS) {
             skipped_row(run, shown, group);
         }

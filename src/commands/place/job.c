@@ -36,11 +36,9 @@ static bool refuse_training_flags(struct run *run)
     const struct option_group *const groups[] = {&TRAINING_OPTIONS, &TUNING_OPTIONS,
                                                  &LAYOUT_OPTIONS, &CHECKPOINT_OPTIONS};
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        for (const struct option *option = groups[i]->options; option->name; option++) {
-            if (run_given(run, option->name)) {
-                return FAIL_OPTION(run->error, option->name,
-                                   "describes a training job; add --model");
-            }
+        const char *given = run_first_given(run, groups[i]);
+        if (given) {
+            return FAIL_OPTION(run->error, given, "describes a training job; add --model");
         }
     }
     return true;

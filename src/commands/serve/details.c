@@ -14,10 +14,7 @@ static void add_command(struct run *run, struct item *parent, const char *key, c
         return;
     }
     report_code(parent, key, label, engine_command_text(run->arena, &command->words));
-    struct item *words = report_array(parent, arena_printf(run->arena, "%s_words", key), NULL);
-    for (size_t i = 0; i < command->words.count; i++) {
-        report_text(words, NULL, NULL, command->words.items[i]);
-    }
+    report_texts(parent, arena_printf(run->arena, "%s_words", key), NULL, &command->words);
     for (size_t i = 0; i < command->caveats.count; i++) {
         report_note(run->report, "%s", command->caveats.items[i]);
     }

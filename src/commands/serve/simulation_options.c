@@ -45,17 +45,6 @@ static const struct option OPTIONS[] = {
 
 const struct option_group SERVE_SIMULATION_OPTIONS = {"Simulation (of --rate or --trace)", OPTIONS};
 
-/* Fails on the first of these flags that was given. */
-static bool refuse_flags(struct run *run, const char *const *names, const char *reason)
-{
-    for (; *names; names++) {
-        if (run_given(run, *names)) {
-            return FAIL_OPTION(run->error, *names, "%s", reason);
-        }
-    }
-    return true;
-}
-
 static bool set_aside_long_requests(struct run *run, struct serve_spec *spec,
                                     struct requests *requests)
 {
@@ -116,10 +105,10 @@ static bool use_trace(struct run *run, const struct simulation_flags *flags,
         return FAIL_OPTION(run->error, flags->simulate ? "offline" : "simulate",
                            "--trace is a load of its own, and is always simulated; drop one flag");
     }
-    if (!refuse_flags(run, LOADS,
-                      "this is a second load beside --trace; give only one of them. "
-                      "--trace-speed changes a trace's rate") ||
-        !refuse_flags(run, LENGTHS, "--trace has the length of each request; drop this flag") ||
+    if (!run_refuse(run, LOADS,
+                    "this is a second load beside --trace; give only one of them. "
+                    "--trace-speed changes a trace's rate") ||
+        !run_refuse(run, LENGTHS, "--trace has the length of each request; drop this flag") ||
         !trace_read(run->arena, run->files, flags->trace, flags->hints, &run->progress, trace,
                     run->error)) {
         return false;
@@ -174,8 +163,8 @@ bool simulation_from_options(struct run *run, struct serve_spec *spec)
     }
     spec->load.output_spread = flags.output_spread;
     if (!spec->simulation.is_wanted && spec->load.kind != LOAD_CONCURRENCY &&
-        !refuse_flags(run, OF_STREAMS,
-                      "this only counts with --concurrency, or when --rate is simulated")) {
+        !run_refuse(run, OF_STREAMS,
+                    "this only counts with --concurrency, or when --rate is simulated")) {
         return false;
     }
     if (spec->load.kind == LOAD_RATE && !flags.simulate && run_given(run, "requests")) {
@@ -186,7 +175,7 @@ bool simulation_from_options(struct run *run, struct serve_spec *spec)
         report_note(run->report, "Requests drawn longer than the limit of %s tokens are cut to it.",
                     number_short(spec->load.longest_tokens).text);
     }
-    return refuse_flags(run, OF_TRACES, "this only counts with --trace") &&
+    return run_refuse(run, OF_TRACES, "this only counts with --trace") &&
            (spec->simulation.is_wanted ||
-            refuse_flags(run, OF_RUNS, "this only counts when --rate or --trace is simulated"));
+            run_refuse(run, OF_RUNS, "this only counts when --rate or --trace is simulated"));
 }

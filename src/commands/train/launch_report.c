@@ -20,15 +20,6 @@ static const char *command_text(struct arena *arena, const struct job *job,
     return buffer_text(&out);
 }
 
-static void report_texts(struct item *parent, const char *key, const char *label,
-                         const struct text_list *texts)
-{
-    struct item *array = report_array(parent, key, texts->count > 0 ? label : NULL);
-    for (size_t i = 0; i < texts->count; i++) {
-        report_text(array, NULL, NULL, texts->items[i]);
-    }
-}
-
 void report_launch(struct run *run, struct item *parent, const struct train_plan *plan)
 {
     if (!plan_step(plan)->fits) {
