@@ -56,7 +56,7 @@ static const struct option LAYOUT_OPTIONS[] = {
 const struct option_group SERVE_LAYOUT_OPTIONS = {"Layout (Ridge searches whatever you leave out)",
                                                   LAYOUT_OPTIONS};
 
-static bool read_engine(struct run *run, struct serve_spec *spec)
+bool engine_from_options(struct run *run, struct serve_spec *spec)
 {
     struct engine_settings *settings = &spec->engine;
     run_options(run, &SERVE_ENGINE_OPTIONS, settings);
@@ -76,11 +76,7 @@ static bool read_engine(struct run *run, struct serve_spec *spec)
                            "a step needs a token for each of --max-num-seqs; give %d or more",
                            settings->max_sequences);
     }
-    return true;
-}
 
-static bool read_layout(struct run *run, struct serve_spec *spec)
-{
     run_options(run, &SERVE_LAYOUT_OPTIONS, spec);
     if (spec->prefill_gpus == 0 && !serve_layout_is_open(spec->prefill)) {
         return FAIL_OPTION(
@@ -88,9 +84,4 @@ static bool read_layout(struct run *run, struct serve_spec *spec)
             "0 leaves no GPUs for the other --prefill flags; give more, or drop them");
     }
     return true;
-}
-
-bool engine_from_options(struct run *run, struct serve_spec *spec)
-{
-    return read_engine(run, spec) && read_layout(run, spec);
 }

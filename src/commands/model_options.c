@@ -5,44 +5,32 @@
 static const char *const MLP_NAMES[] = {"gated", "plain", NULL};
 static const char *const EMBEDDINGS_NAMES[] = {"tied", "untied", NULL};
 
-#define SIZE_OPTION(flag, member, least, most, text)                                               \
-    {                                                                                              \
-        .name = (flag), .kind = OPTION_INTEGER, .offset = offsetof(struct model_request, member),  \
-        .min = (least), .max = (most), .help = (text)                                              \
-    }
+#define AT(field) offsetof(struct model_request, field)
 
 static const struct option OPTIONS[] = {
-    {.name = "model",
-     .kind = OPTION_PATH,
-     .offset = offsetof(struct model_request, source),
-     .value_name = "NAME|PATH",
-     .is_main = true,
-     .help =
-         "A built-in such as llama-3.1-70b, a Hugging Face ORG/NAME, a config.json or its folder"},
-    SIZE_OPTION("layers", layers, 1, MAX_LAYERS,
-                "Layers; with --model, keep only the first so many"),
-    SIZE_OPTION("hidden", hidden, 1, MAX_HIDDEN, "Hidden size"),
-    SIZE_OPTION("heads", heads, 1, MAX_HEADS, "Attention heads"),
-    SIZE_OPTION("kv-heads", kv_heads, 1, MAX_HEADS,
-                "Key-value heads; as many as --heads unless stated"),
-    SIZE_OPTION("head-dim", head_dim, 1, MAX_HEAD_DIM,
-                "Width of a head; hidden / heads unless stated"),
-    SIZE_OPTION("ffn", ffn, 1, MAX_FFN, "Width of the MLP, or of an expert if no layer is dense"),
-    SIZE_OPTION("vocab", vocab, 1, MAX_VOCAB, "Vocabulary size"),
-    {.name = "mlp",
-     .kind = OPTION_CHOICE,
-     .offset = offsetof(struct model_request, mlp),
-     .choices = MLP_NAMES,
-     .help = "Three matrices as in Llama, or two as in GPT-2"},
-    {.name = "embeddings",
-     .kind = OPTION_CHOICE,
-     .offset = offsetof(struct model_request, embeddings),
-     .choices = EMBEDDINGS_NAMES,
-     .help = "Whether the input and the output share one table"},
-    SIZE_OPTION("experts", experts, 2, MAX_EXPERTS, "Routed experts in a layer"),
-    SIZE_OPTION("experts-per-token", experts_per_token, 1, MAX_EXPERTS,
-                "Experts that a token visits"),
-    SIZE_OPTION("expert-ffn", expert_ffn, 1, MAX_FFN, "Width of one expert"),
+    {"model", OPTION_PATH, AT(source),
+     "A built-in such as llama-3.1-70b, a Hugging Face ORG/NAME, a config.json or its folder",
+     .value_name = "NAME|PATH", .is_main = true},
+    {"layers", OPTION_INTEGER, AT(layers), "Layers; with --model, keep only the first so many",
+     .min = 1, .max = MAX_LAYERS},
+    {"hidden", OPTION_INTEGER, AT(hidden), "Hidden size", .min = 1, .max = MAX_HIDDEN},
+    {"heads", OPTION_INTEGER, AT(heads), "Attention heads", .min = 1, .max = MAX_HEADS},
+    {"kv-heads", OPTION_INTEGER, AT(kv_heads), "Key-value heads; as many as --heads unless stated",
+     .min = 1, .max = MAX_HEADS},
+    {"head-dim", OPTION_INTEGER, AT(head_dim), "Width of a head; hidden / heads unless stated",
+     .min = 1, .max = MAX_HEAD_DIM},
+    {"ffn", OPTION_INTEGER, AT(ffn), "Width of the MLP, or of an expert if no layer is dense",
+     .min = 1, .max = MAX_FFN},
+    {"vocab", OPTION_INTEGER, AT(vocab), "Vocabulary size", .min = 1, .max = MAX_VOCAB},
+    {"mlp", OPTION_CHOICE, AT(mlp), "Three matrices as in Llama, or two as in GPT-2",
+     .choices = MLP_NAMES},
+    {"embeddings", OPTION_CHOICE, AT(embeddings),
+     "Whether the input and the output share one table", .choices = EMBEDDINGS_NAMES},
+    {"experts", OPTION_INTEGER, AT(experts), "Routed experts in a layer", .min = 2,
+     .max = MAX_EXPERTS},
+    {"experts-per-token", OPTION_INTEGER, AT(experts_per_token), "Experts that a token visits",
+     .min = 1, .max = MAX_EXPERTS},
+    {"expert-ffn", OPTION_INTEGER, AT(expert_ffn), "Width of one expert", .min = 1, .max = MAX_FFN},
     {0},
 };
 

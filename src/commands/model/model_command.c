@@ -13,20 +13,15 @@ struct sequence_options {
     int kv_dtype;
 };
 
+#define AT(field) offsetof(struct sequence_options, field)
+
 static const struct option OPTIONS[] = {
-    {.name = "seq-len",
-     .kind = OPTION_INTEGER,
-     .offset = offsetof(struct sequence_options, sequence_tokens),
-     .min = 1,
-     .max = MAX_SEQUENCE_TOKENS,
-     .is_main = true,
-     .help = "Tokens in a sequence, for FLOPs and cache; 4096, or the model's limit if less"},
-    {.name = "kv-dtype",
-     .kind = OPTION_CHOICE,
-     .offset = offsetof(struct sequence_options, kv_dtype),
-     .choices = DTYPE_NAMES,
-     .is_main = true,
-     .help = "Format of the KV cache; the config's own, or 16-bit, unless stated"},
+    {"seq-len", OPTION_INTEGER, AT(sequence_tokens),
+     "Tokens in a sequence, for FLOPs and cache; 4096, or the model's limit if less", .min = 1,
+     .max = MAX_SEQUENCE_TOKENS, .is_main = true},
+    {"kv-dtype", OPTION_CHOICE, AT(kv_dtype),
+     "Format of the KV cache; the config's own, or 16-bit, unless stated", .choices = DTYPE_NAMES,
+     .is_main = true},
     {0},
 };
 

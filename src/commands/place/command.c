@@ -1,4 +1,3 @@
-#include "commands/checkpoint_options.h"
 #include "commands/emit/emit.h"
 #include "commands/emit/program.h"
 #include "commands/model_options.h"

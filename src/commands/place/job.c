@@ -2,7 +2,6 @@
 #include "commands/place/placement.h"
 
 #include "base/number.h"
-#include "commands/checkpoint_options.h"
 #include "commands/model_options.h"
 #include "commands/train_options.h"
 #include "commands/train_report.h"

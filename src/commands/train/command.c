@@ -1,4 +1,3 @@
-#include "commands/checkpoint_options.h"
 #include "commands/cluster_options.h"
 #include "commands/emit/emit.h"
 #include "commands/emit/program.h"
