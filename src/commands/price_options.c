@@ -1,6 +1,6 @@
 #include "commands/price_options.h"
 
-#define AT(field) offsetof(struct price_spec, field)
+#define AT(field) offsetof(struct prices, field)
 
 static const struct option OPTIONS[] = {
     {"usd-per-gpu-hour", OPTION_NUMBER, AT(usd_per_gpu_hour),
@@ -9,7 +9,7 @@ static const struct option OPTIONS[] = {
      "Take one provider's listed rent, such as aws or lambda", .value_name = "NAME"},
     {"rental-term", OPTION_CHOICE, AT(term), "The commitment behind a listed rent",
      .default_text = "on-demand", .choices = RENTAL_TERM_NAMES},
-    {"region", OPTION_TEXT, AT(region), "The country whose grid gives the power",
+    {"region", OPTION_TEXT, AT(region_name), "The country whose grid gives the power",
      .default_text = DEFAULT_REGION, .value_name = "NAME"},
     {"power-per-gpu-w", OPTION_NUMBER, AT(power_per_gpu_w),
      "The mean power of one accelerator with its share of the node and network", .min = 1,
@@ -26,10 +26,9 @@ const struct option_group PRICE_OPTIONS = {"Prices and energy", OPTIONS};
 
 bool prices_from_options(struct run *run, const struct catalog *catalog, struct prices *out)
 {
-    struct price_spec spec;
-    run_options(run, &PRICE_OPTIONS, &spec);
-    if (!isnan(spec.usd_per_gpu_hour) && (spec.provider || run_given(run, "rental-term"))) {
+    run_options(run, &PRICE_OPTIONS, out);
+    if (!isnan(out->usd_per_gpu_hour) && (out->provider || run_given(run, "rental-term"))) {
         report_note(run->report, "--usd-per-gpu-hour takes the place of any listed rent.");
     }
-    return prices_resolve(run->arena, catalog, &spec, out, run->error);
+    return prices_complete(run->arena, catalog, out, run->error);
 }

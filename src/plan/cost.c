@@ -69,7 +69,6 @@ static void fill_racks(struct cost_estimate *estimate)
         number_or(spec->rack_kw, max_of(economic_ratio("common_rack_kw"), estimate->units.each_kw));
     estimate->compute_racks = rack_up(&estimate->units, estimate->rack_kw, cooling_kw);
     estimate->network_racks = network_racks(estimate, cooling_kw);
-    estimate->fits_racks = estimate->compute_racks.fits;
 }
 
 static double usual_network_usd(const struct cost_estimate *estimate)
@@ -98,6 +97,14 @@ static void price_owning(struct cost_estimate *estimate)
     owned->usd_per_mwh = spec->prices.region.usd_per_mwh.value;
     owned->power = estimate->tariff.power;
     estimate->hour = owned_hour(owned);
+
+    const double *part_usd = estimate->hour.part_usd;
+    estimate->yearly_opex_usd =
+        (part_usd[COST_BUILDING] + part_usd[COST_STAFF] + part_usd[COST_ENERGY]) * estimate->gpus *
+        HOURS_PER_DAY * DAYS_PER_YEAR * owned->utilization;
+    estimate->energy_share = part_usd[COST_ENERGY] / estimate->hour.total_usd;
+    estimate->break_even_utilization =
+        break_even_utilization(owned, estimate->tariff.usd_per_gpu_hour);
 }
 
 struct cost_estimate estimate_make(struct arena *arena, const struct cost_spec *spec,
@@ -105,12 +112,14 @@ struct cost_estimate estimate_make(struct arena *arena, const struct cost_spec *
 {
     const bool has_site = !isnan(spec->site_mw);
     struct cost_estimate estimate = {
-        .spec = spec, .cluster = cluster, .site_max_gpus = NAN, .fits_racks = true};
+        .spec = spec, .cluster = cluster, .site_max_gpus = NAN, .compute_racks.fits = true};
     find_unit(&estimate);
     const int most_gpus = has_site ? most_gpus_on_site(arena, &estimate) : 0;
     estimate.gpus = int_or(gpus, max_int(most_gpus, estimate.unit_gpus));
     estimate.gpu_hours = estimate.gpus * spec->days * HOURS_PER_DAY;
     estimate.tariff = tariff_of(arena, &spec->prices, cluster, estimate.gpus);
+    estimate.bill = bill_of(&estimate.tariff, estimate.gpu_hours);
+    estimate.site_mw = estimate.gpus * facility_rated_w(&estimate.tariff.power) / WATTS_PER_MW;
     estimate.fits_site = !has_site || is_within_site(arena, &estimate, estimate.gpus);
     if (knows_power(&estimate)) {
         estimate.site_max_gpus = has_site ? (double)most_gpus : NAN;
@@ -118,11 +127,6 @@ struct cost_estimate estimate_make(struct arena *arena, const struct cost_spec *
     }
     price_owning(&estimate);
     return estimate;
-}
-
-double estimate_site_mw(const struct cost_estimate *estimate)
-{
-    return estimate->gpus * facility_rated_w(&estimate->tariff.power) / WATTS_PER_MW;
 }
 
 double estimate_power_limit_w(const struct cost_estimate *estimate)
@@ -135,21 +139,4 @@ double estimate_power_limit_w(const struct cost_estimate *estimate)
                             min_int(estimate->unit_gpus, estimate->gpus);
     const double limit_w = floor(accelerator->power_limit_w - excess_w);
     return limit_w >= accelerator->tdp_w / 2 ? limit_w : NAN;
-}
-
-double estimate_energy_share(const struct cost_estimate *estimate)
-{
-    return estimate->hour.part_usd[COST_ENERGY] / estimate->hour.total_usd;
-}
-
-double estimate_break_even(const struct cost_estimate *estimate)
-{
-    return break_even_utilization(&estimate->owned, estimate->tariff.usd_per_gpu_hour);
-}
-
-double estimate_yearly_opex_usd(const struct cost_estimate *estimate)
-{
-    const double *part_usd = estimate->hour.part_usd;
-    return (part_usd[COST_BUILDING] + part_usd[COST_STAFF] + part_usd[COST_ENERGY]) *
-           estimate->gpus * HOURS_PER_DAY * DAYS_PER_YEAR * estimate->owned.utilization;
 }

@@ -25,6 +25,7 @@ struct cost_estimate {
     int gpus;
     double gpu_hours;
     struct tariff tariff;
+    struct bill bill;
 
     int unit_gpus;       /* in a node, or in a system that comes as a whole rack */
     bool is_rack_system; /* such as an NVL72 */
@@ -32,13 +33,16 @@ struct cost_estimate {
     struct racking compute_racks;
     double network_racks;
     double rack_kw;       /* stated, or else the default */
+    double site_mw;       /* the power to build for, cooling included */
     double site_max_gpus; /* NAN without the site's power */
     bool fits_site;
-    bool fits_racks;
 
     struct ownership owned;
     struct cited server_price;
     struct hourly_cost hour;
+    double yearly_opex_usd;
+    double energy_share;           /* of the cost of owning */
+    double break_even_utilization; /* at which owning costs the same as renting */
 };
 
 /* `gpus` may be UNSET: the most that the site can power, or else one node. */
@@ -47,7 +51,7 @@ struct cost_estimate estimate_make(struct arena *arena, const struct cost_spec *
 
 static inline bool estimate_fits(const struct cost_estimate *estimate)
 {
-    return estimate->fits_site && estimate->fits_racks;
+    return estimate->fits_site && estimate->compute_racks.fits;
 }
 
 static inline bool knows_power(const struct cost_estimate *estimate)
@@ -55,15 +59,7 @@ static inline bool knows_power(const struct cost_estimate *estimate)
     return !isnan(estimate->tariff.power.node_rated_w);
 }
 
-/* The power to build for, cooling included. */
-double estimate_site_mw(const struct cost_estimate *estimate);
-
 /* The cap that brings one node within the rack's power; NAN if it would take over half the TDP. */
 double estimate_power_limit_w(const struct cost_estimate *estimate);
-
-/* Of owning: electricity's share of the cost, the utilization that matches the rent, and OpEx. */
-double estimate_energy_share(const struct cost_estimate *estimate);
-double estimate_break_even(const struct cost_estimate *estimate);
-double estimate_yearly_opex_usd(const struct cost_estimate *estimate);
 
 #endif

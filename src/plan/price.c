@@ -29,21 +29,17 @@ static void lay_over(double stated, struct cited *figure)
     }
 }
 
-bool prices_resolve(struct arena *arena, const struct catalog *catalog,
-                    const struct price_spec *spec, struct prices *out, struct error *error)
+bool prices_complete(struct arena *arena, const struct catalog *catalog, struct prices *prices,
+                     struct error *error)
 {
-    *out = (struct prices){.catalog = catalog,
-                           .usd_per_gpu_hour = spec->usd_per_gpu_hour,
-                           .power_per_gpu_w = spec->power_per_gpu_w,
-                           .pue = number_or(spec->pue, economic_ratio("pue")),
-                           .provider = spec->provider,
-                           .term = spec->term};
-    if (!region_require(arena, spec->region, &out->region, error)) {
+    prices->catalog = catalog;
+    prices->pue = number_or(prices->pue, economic_ratio("pue"));
+    if (!region_require(arena, prices->region_name, &prices->region, error)) {
         return FAIL_BLAME(error, "region");
     }
-    lay_over(spec->usd_per_mwh, &out->region.usd_per_mwh);
-    lay_over(spec->carbon_g_per_kwh, &out->region.carbon_g_per_kwh);
-    return !out->provider || check_provider(arena, out, error);
+    lay_over(prices->usd_per_mwh, &prices->region.usd_per_mwh);
+    lay_over(prices->carbon_g_per_kwh, &prices->region.carbon_g_per_kwh);
+    return !prices->provider || check_provider(arena, prices, error);
 }
 
 static struct offer listed_offer(struct arena *arena, const struct prices *prices, const char *id)

@@ -10,30 +10,22 @@ struct catalog;
 #define DEFAULT_REGION "usa"
 
 /* What the user states. A number is NAN unless stated. */
-struct price_spec {
+struct prices {
     double usd_per_gpu_hour;
     const char *provider; /* NULL for the market's median */
     int term;             /* an enum rental_term */
-    const char *region;
+    const char *region_name;
     double power_per_gpu_w;
     double pue;
     double usd_per_mwh;
     double carbon_g_per_kwh;
+    /* From prices_complete(), which also gives the PUE its default. */
+    const struct catalog *catalog;
+    struct region region; /* with the stated figures, which have no source, laid over its own */
 };
 
 #define MARKET_PRICES                                                                              \
-    ((struct price_spec){NAN, NULL, TERM_ON_DEMAND, DEFAULT_REGION, NAN, NAN, NAN, NAN})
-
-/* What is stated, over the region's figures. */
-struct prices {
-    const struct catalog *catalog;
-    double usd_per_gpu_hour; /* NAN unless stated, like the next */
-    double power_per_gpu_w;
-    double pue;
-    const char *provider; /* NULL for the market's median */
-    int term;             /* an enum rental_term */
-    struct region region; /* a figure that the user stated has no source */
-};
+    ((struct prices){NAN, NULL, TERM_ON_DEMAND, DEFAULT_REGION, NAN, NAN, NAN, NAN})
 
 /* What one GPU-hour of one cluster takes. Whatever is not known is NAN. */
 struct tariff {
@@ -51,8 +43,8 @@ struct bill {
 };
 
 /* Fails on an unknown region or provider. */
-bool prices_resolve(struct arena *arena, const struct catalog *catalog,
-                    const struct price_spec *spec, struct prices *out, struct error *error);
+bool prices_complete(struct arena *arena, const struct catalog *catalog, struct prices *prices,
+                     struct error *error);
 
 /* Takes microseconds. `cluster` may be NULL, which leaves only what is stated. */
 struct tariff tariff_of(struct arena *arena, const struct prices *prices,

@@ -201,10 +201,3 @@ void serve_result_complete(struct arena *arena, struct serve_result *result)
     add_ranges(result);
     result->cost = cost_of(arena, result);
 }
-
-struct cold_start serve_cold_start_from(const struct serve_result *result, enum storage_kind kind)
-{
-    const struct storage *own = &result->spec->storage;
-    const struct storage usual = {own->catalog, kind, NAN};
-    return kind == own->kind ? result->cold_start : cold_start_of(&result->deployment, &usual);
-}

@@ -98,7 +98,4 @@ static inline bool serve_is_simulated(const struct serve_result *result)
 /* For a result that does not fit: the replica to blame. */
 const struct replica *serve_unfit_replica(const struct serve_result *result);
 
-/* From another kind of storage, at its usual rate, or from the spec's own. */
-struct cold_start serve_cold_start_from(const struct serve_result *result, enum storage_kind kind);
-
 #endif

@@ -27,12 +27,11 @@ static struct serve_result planned(const struct serve_spec *spec)
 static void an_open_spec_has_the_defaults_of_the_command(void **state)
 {
     (void)state;
-    const struct price_spec market = MARKET_PRICES;
     struct serve_spec spec =
         spec_of("--model llama-3.1-8b", serve_uniform_load(LOAD_RATE, 60, 1000, 200));
-    struct prices prices;
+    struct prices prices = MARKET_PRICES;
     struct error error;
-    assert_true(prices_resolve(test_arena(), spec.storage.catalog, &market, &prices, &error));
+    assert_true(prices_complete(test_arena(), spec.storage.catalog, &prices, &error));
     spec.prices = &prices;
     spec.load.requests = 400;
     spec.simulation.is_wanted = true;

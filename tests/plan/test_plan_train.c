@@ -9,10 +9,10 @@ static struct train_spec llama_on_h100(void)
 {
     struct arena *arena = test_arena();
     struct model *model = ARENA_NEW(arena, struct model);
-    struct prices prices;
+    struct prices prices = MARKET_PRICES;
     struct error error = {0};
     *model = test_model("--model llama-3.1-8b");
-    assert_true(prices_resolve(arena, catalog_builtin(arena), &MARKET_PRICES, &prices, &error));
+    assert_true(prices_complete(arena, catalog_builtin(arena), &prices, &error));
     const struct train_inputs inputs = train_inputs_open(model, constants_builtin(arena));
     struct train_spec spec = train_spec_open(&inputs, &prices);
     *LIST_PUSH(arena, &spec.clusters) = test_cluster("--accelerator h100");

@@ -53,7 +53,7 @@ static int compare_carbon(const void *left, const void *right)
 static void report_regions(struct run *run, const struct cost_estimate *estimate)
 {
     struct item *root = report_root(run->report);
-    const double mwh = bill_of(&estimate->tariff, estimate->gpu_hours).energy_mwh;
+    const double mwh = estimate->bill.energy_mwh;
     const struct regions regions = regions_all(run->arena);
     qsort(regions.items, regions.count, sizeof *regions.items, compare_carbon);
     struct item *rows = report_array(root, "regions", NULL);
@@ -87,7 +87,7 @@ static void chart_break_even(struct run *run, const struct cost_estimate *estima
 {
     enum { STEPS = 50, FIRST_STEP = 10 };
     const double rent_usd = estimate->tariff.usd_per_gpu_hour;
-    const double break_even = break_even_utilization(&estimate->owned, rent_usd);
+    const double break_even = estimate->break_even_utilization;
     struct chart *chart =
         chart_xy(report_root(run->report), "Owning against renting",
                  (struct axis){"Share of all hours spent working", SCALE_LINEAR, TICKS_PERCENT},

@@ -89,7 +89,7 @@ static void summarise(struct run *run, const struct cost_question *question,
                       const struct cost_estimate *estimate)
 {
     struct arena *arena = run->arena;
-    const struct bill bill = bill_of(&estimate->tariff, estimate->gpu_hours);
+    const struct bill bill = estimate->bill;
     const char *shortfall = site_shortfall(arena, estimate);
     const char *name = estimate_name(arena, estimate);
     struct text_list results = {0};
@@ -150,7 +150,7 @@ static void add_row(struct run *run, struct item *table, struct chart *chart,
                     const struct cost_question *question, const struct cost_estimate *estimate)
 {
     const struct tariff *tariff = &estimate->tariff;
-    const struct bill bill = bill_of(tariff, estimate->gpu_hours);
+    const struct bill bill = estimate->bill;
     const char *shortfall = site_shortfall(run->arena, estimate);
     const char *name = estimate_name(run->arena, estimate);
     struct item *row = report_row(table);

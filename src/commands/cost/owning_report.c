@@ -42,11 +42,10 @@ static void report_energy_share(struct run *run, struct item *parent,
     const struct energy_levers levers =
         levers_for_energy_share(&estimate->owned, CLAIMED_ENERGY_SHARE);
     struct item *section = report_section(parent, "Electricity's share of the cost");
-    report_remark(
-        report_fraction(section, "energy_share", "Of owning", estimate_energy_share(estimate)),
-        "Epoch AI finds %s to %s of a model's whole cost, staff included",
-        number_percent(economic_ratio("energy_share_of_development_low")).text,
-        number_percent(economic_ratio("energy_share_of_development_high")).text);
+    report_remark(report_fraction(section, "energy_share", "Of owning", estimate->energy_share),
+                  "Epoch AI finds %s to %s of a model's whole cost, staff included",
+                  number_percent(economic_ratio("energy_share_of_development_low")).text,
+                  number_percent(economic_ratio("energy_share_of_development_high")).text);
     report_remark(
         report_fraction(section, "energy_share_of_hardware_and_energy", "Without building or staff",
                         part_usd[COST_ENERGY] / (part_usd[COST_SERVERS] + part_usd[COST_NETWORK] +
@@ -56,8 +55,7 @@ static void report_energy_share(struct run *run, struct item *parent,
     report_number(needed, "usd_per_mwh", NULL, levers.usd_per_mwh);
     report_fraction(needed, "hardware_price_share", NULL, levers.hardware_price_share);
     report_number(needed, "lifetime_years", NULL, levers.lifetime_years);
-    if (estimate_energy_share(estimate) > 0 &&
-        estimate_energy_share(estimate) < CLAIMED_ENERGY_SHARE) {
+    if (estimate->energy_share > 0 && estimate->energy_share < CLAIMED_ENERGY_SHARE) {
         report_text(section, NULL, "To reach the oft-quoted 60%",
                     describe_levers(run->arena, estimate, &levers));
     }
@@ -70,9 +68,10 @@ static void report_against_rent(struct item *section, const struct cost_estimate
         return;
     }
     const double years = payback_years(&estimate->owned, rent_usd);
-    struct item *utilization = report_fraction(
-        section, "break_even_utilization", "Break-even utilization", estimate_break_even(estimate));
-    if (estimate_break_even(estimate) > 1) {
+    struct item *utilization =
+        report_fraction(section, "break_even_utilization", "Break-even utilization",
+                        estimate->break_even_utilization);
+    if (estimate->break_even_utilization > 1) {
         report_shown_as(utilization, "never");
     }
     struct item *payback = report_number(section, "payback_years", "Years to pay back", years);
@@ -97,8 +96,7 @@ void report_owning(struct run *run, struct item *parent, const struct cost_estim
     if (!can_own(estimate)) {
         return;
     }
-    report_number(section, "yearly_opex_usd", "To run, a year (OpEx)",
-                  estimate_yearly_opex_usd(estimate));
+    report_number(section, "yearly_opex_usd", "To run, a year (OpEx)", estimate->yearly_opex_usd);
     report_number(section, "owned_usd", "Cost of this work", hour->total_usd * estimate->gpu_hours);
     report_shown_as(report_number(section, "owned_usd_per_gpu_hour", "A GPU-hour", hour->total_usd),
                     number_usd(hour->total_usd).text);
@@ -124,12 +122,12 @@ void summarise_owning(struct run *run, const struct cost_estimate *estimate)
     report_summary(run->report,
                    "Owned, the same work costs %s; the largest part is %s, and electricity is %s.",
                    number_usd(hour->total_usd * estimate->gpu_hours).text, PARTS[largest].key,
-                   number_percent(hour->total_usd > 0 ? estimate_energy_share(estimate) : 0).text);
-    if (estimate_break_even(estimate) > 1) {
+                   number_percent(hour->total_usd > 0 ? estimate->energy_share : 0).text);
+    if (estimate->break_even_utilization > 1) {
         report_summary(run->report, "Renting is cheaper however busy the GPUs are.");
-    } else if (!isnan(estimate_break_even(estimate))) {
+    } else if (!isnan(estimate->break_even_utilization)) {
         report_summary(run->report, "Owning wins if the GPUs work over %s of the time.",
-                       number_percent(estimate_break_even(estimate)).text);
+                       number_percent(estimate->break_even_utilization).text);
     }
 }
 

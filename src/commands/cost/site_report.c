@@ -38,11 +38,10 @@ void report_site(struct arena *arena, struct item *parent, const struct cost_est
     struct item *site = report_section(parent, "The site");
     report_number(site, "mean_power_mw", NULL,
                   estimate->gpus * facility_mean_w(&estimate->tariff.power) / WATTS_PER_MW);
-    struct item *built =
-        report_number(site, "site_mw", "Power to build for", estimate_site_mw(estimate));
+    struct item *built = report_number(site, "site_mw", "Power to build for", estimate->site_mw);
     report_tone(built, estimate->fits_site ? TONE_PLAIN : TONE_BAD);
-    if (estimate_site_mw(estimate) < 1) {
-        const double site_kw = estimate_site_mw(estimate) * WATTS_PER_MW / WATTS_PER_KW;
+    if (estimate->site_mw < 1) {
+        const double site_kw = estimate->site_mw * WATTS_PER_MW / WATTS_PER_KW;
         report_shown_as(built, arena_printf(arena, "%s kW", number_short(site_kw).text));
     }
     if (!isnan(estimate->site_max_gpus)) {
@@ -51,7 +50,7 @@ void report_site(struct arena *arena, struct item *parent, const struct cost_est
     report_tone(report_number(site, "node_kw",
                               estimate->is_rack_system ? "One rack system" : "One node",
                               estimate->units.each_kw),
-                estimate->fits_racks ? TONE_PLAIN : TONE_BAD);
+                estimate->compute_racks.fits ? TONE_PLAIN : TONE_BAD);
     report_integer(site, "racks", NULL, racks->racks + estimate->network_racks);
     report_remark(report_integer(site, "compute_racks", "Compute racks", racks->racks),
                   "%s GPUs and %s kW each, set by %s; racks take %s kW",
@@ -100,7 +99,7 @@ const char *site_shortfall(struct arena *arena, const struct cost_estimate *esti
     struct buffer out = {.arena = arena};
     if (!estimate->fits_site) {
         buffer_printf(&out, "%s need %s MW, and the site has %s MW", estimate_name(arena, estimate),
-                      number_short(estimate_site_mw(estimate)).text,
+                      number_short(estimate->site_mw).text,
                       number_exact(estimate->spec->site_mw).text);
         if (estimate->site_max_gpus > 0) {
             buffer_printf(&out, "; the most that it can power is --gpus %s.",
@@ -109,7 +108,7 @@ const char *site_shortfall(struct arena *arena, const struct cost_estimate *esti
             buffer_printf(&out, ", too little for one %s.", unit_name(estimate));
         }
     }
-    if (!estimate->fits_racks) {
+    if (!estimate->compute_racks.fits) {
         buffer_add(&out, estimate->fits_site ? "" : " ");
         describe_rack_shortfall(&out, estimate);
     }

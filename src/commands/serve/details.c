@@ -84,11 +84,14 @@ void service_report_cold_starts(struct item *parent, const struct serve_result *
                                             {"fast_loader_limit", "Limited by"},
                                             {"source", "Rate taken from", .is_optional = true},
                                             {0}};
+    const struct storage *own = &service->spec->storage;
     struct item *table = report_table(
         parent, "cold_starts",
         service->fits ? "Cold start: the weights alone, without compilation" : NULL, COLUMNS);
     for (enum storage_kind source = 0; source < STORAGE_KINDS; source++) {
-        const struct cold_start start = serve_cold_start_from(service, source);
+        const struct storage usual = {own->catalog, source, NAN};
+        const struct cold_start start =
+            cold_start_of(&service->deployment, source == own->kind ? own : &usual);
         struct item *row = report_row(table);
         report_text(row, "storage", NULL, STORAGE_NAMES[source]);
         report_number(row, "time_s", NULL, start.time_s);

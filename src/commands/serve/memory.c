@@ -26,8 +26,12 @@ static void add_parts(struct run *run, struct item *parent, const char *key, con
                   driver_bytes / GIB);
 }
 
-static void add_tightness(struct run *run, struct item *parent, const struct serve_result *service)
+void service_report_memory(struct run *run, struct item *parent, const struct serve_result *service)
 {
+    const struct deployment *deployment = &service->deployment;
+    const struct memory_plan *memory = &deployment->decode.replica.memory;
+    const struct spread cache = service->spreads.cache;
+
     report_bool(parent, "tight", NULL, service->is_memory_tight);
     if (service->is_memory_tight) {
         report_note_about(run->report, "Memory is tight on ",
@@ -35,15 +39,6 @@ static void add_tightness(struct run *run, struct item *parent, const struct ser
                           ": the limit lies within the 80% range of what is needed, so start the "
                           "server once before you rely on the verdict.");
     }
-}
-
-void service_report_memory(struct run *run, struct item *parent, const struct serve_result *service)
-{
-    const struct deployment *deployment = &service->deployment;
-    const struct memory_plan *memory = &deployment->decode.replica.memory;
-    const struct spread cache = service->spreads.cache;
-
-    add_tightness(run, parent, service);
     uncertainty_number(parent, "weights_gib", NULL, memory->weights_bytes / GIB,
                        service->spreads.weights);
     uncertainty_number(parent, "kv_cache_gib", NULL, memory->cache_bytes / GIB, cache);
