@@ -1,6 +1,5 @@
 #include "commands/cluster_options.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "commands/cluster_rates.h"
 #include "hardware/mig.h"

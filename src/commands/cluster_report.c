@@ -3,7 +3,6 @@
 
 #include "base/buffer.h"
 #include "base/number.h"
-#include "base/text.h"
 
 static double published(double figure)
 {

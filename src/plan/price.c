@@ -1,6 +1,5 @@
 #include "plan/price.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "facility/fabric.h"
 #include "hardware/mig.h"

@@ -1,7 +1,6 @@
 #include "plan/range.h"
 
 #include "base/doc.h"
-#include "base/number.h"
 #include "base/text.h"
 
 #include <stdio.h>

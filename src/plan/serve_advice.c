@@ -39,16 +39,16 @@ static double gain_of(const struct trials *trials, const struct serve_candidate 
                : changed->state.output_tokens_per_s / now->state.output_tokens_per_s;
 }
 
-static void try_search(struct trials *trials, const char *change, const struct serve_search *search)
+static void try_search(struct trials *trials, const char *change, struct serve_search search)
 {
     struct serve_candidates found;
     struct error ignored;
     struct arena *scratch = arena_child(trials->arena);
-    if (serve_search_run(scratch, search, &found, &ignored)) {
+    if (serve_search_run(scratch, &search, &found, &ignored)) {
         const double gain = gain_of(trials, &found.items[0]);
         if (gain > trials->best.gain * WORTHWHILE_GAIN) {
             trials->best = (struct serve_advice){change, found.items[0], gain};
-            trials->best_search = *search;
+            trials->best_search = search;
         }
     }
     arena_free(scratch);
@@ -58,8 +58,7 @@ static void try_settings(struct trials *trials, const char *change, struct engin
 {
     struct serve_spec spec = *trials->result->spec;
     spec.engine = engine;
-    const struct serve_search search = serve_search_of(trials->arena, &spec);
-    try_search(trials, change, &search);
+    try_search(trials, change, serve_search_of(trials->arena, &spec));
 }
 
 static void try_healthy_cluster(struct trials *trials)
@@ -69,8 +68,7 @@ static void try_healthy_cluster(struct trials *trials)
     *healthy = *spec.cluster;
     healthy->health = SOUND_HEALTH;
     spec.cluster = healthy;
-    const struct serve_search search = serve_search_of(trials->arena, &spec);
-    try_search(trials, "Mending the cluster's faults", &search);
+    try_search(trials, "Mending the cluster's faults", serve_search_of(trials->arena, &spec));
 }
 
 static void try_open_layout(struct trials *trials, const char *change, int gpus)
@@ -79,7 +77,7 @@ static void try_open_layout(struct trials *trials, const char *change, int gpus)
     search.decode = search.prefill = OPEN_SERVE_LAYOUT;
     search.prefill_gpus = UNSET;
     search.gpus = gpus;
-    try_search(trials, change, &search);
+    try_search(trials, change, search);
 }
 
 /* Changes that leave the model's answers as they are come first. */

@@ -14,13 +14,21 @@
 
 #include "plan/train_compare.h"
 #include "plan/train_faults.h"
-#include "plan/train_sizing.h"
 
 /* One accelerator, at the stated size or else the one that Ridge finds. */
 static inline bool spec_asks_for_one(const struct train_spec *spec)
 {
     return spec->clusters.count == 1 && spec->gpus.count <= 1;
 }
+
+struct sizing {
+    struct outcomes tried; /* the sizes that run, smallest first */
+    struct outcome chosen; /* failing a yes, the nearest; or else the first refusal */
+};
+
+/* `shows_neighbours` also plans the sizes around the answer, which takes longer. */
+struct sizing size_cluster(struct arena *arena, const struct train_spec *spec,
+                           const struct cluster *cluster, bool shows_neighbours);
 
 struct train_result {
     struct train_spec spec;             /* with its inputs complete */

@@ -59,19 +59,6 @@ const struct outcome *outcomes_best(const struct train_spec *spec, const struct 
     return best;
 }
 
-const struct outcome *outcomes_fastest(const struct outcomes *outcomes)
-{
-    const struct outcome *fastest = NULL;
-    for (size_t i = 0; i < outcomes->count; i++) {
-        const struct outcome *outcome = &outcomes->items[i];
-        if (outcome->runs &&
-            (!fastest || outcome_tokens_per_s(outcome) > outcome_tokens_per_s(fastest))) {
-            fastest = outcome;
-        }
-    }
-    return fastest;
-}
-
 static double measure_of(const struct outcome *outcome, enum measure measure)
 {
     if (!outcome_is_yes(outcome)) {

@@ -17,9 +17,6 @@ const struct outcome *outcomes_best(const struct train_spec *spec, const struct 
                                     bool (*test)(const struct train_spec *,
                                                  const struct outcome *));
 
-/* Of those that run; NULL if none does. */
-const struct outcome *outcomes_fastest(const struct outcomes *outcomes);
-
 enum measure { BY_TIME, BY_COST, BY_ENERGY, MEASURES };
 
 /* Those that are a yes and have such a figure, the least first. NULL-ended. */

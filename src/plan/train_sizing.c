@@ -1,6 +1,5 @@
-#include "plan/train_sizing.h"
-
-#include "plan/train_compare.h"
+/* The inverse questions: which size of cluster meets a deadline or a budget, or just fits. */
+#include "plan/train.h"
 
 enum { LARGEST_SIZE = 1 << 17 };
 

@@ -2,7 +2,6 @@
 #include "commands/cost/answer.h"
 
 #include "base/number.h"
-#include "base/text.h"
 
 /* The share of the cost that energy is often said to have. */
 static const double CLAIMED_ENERGY_SHARE = 0.6;

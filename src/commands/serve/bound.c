@@ -22,7 +22,7 @@ void bound_report(struct run *run, struct item *parent, const struct serve_resul
 {
     const struct sram_bound *bound = &service->bound;
     const struct serve_spec *spec = service->spec;
-    const double chip_bytes = service->spec->cluster->accelerator.memory_bytes;
+    const double chip_bytes = spec->cluster->accelerator.memory_bytes;
     const double weights_bytes = bound->weights_bytes / bound->chips;
     report_bool(parent, "fits", NULL, service->fits);
     report_bool(parent, "meets_targets", NULL, serve_succeeds(service));

@@ -1,6 +1,5 @@
 #include "commands/train/answer.h"
 
-#include "base/number.h"
 #include "commands/emit/emit.h"
 
 static void report_sizes(struct run *run, const struct train_spec *spec,
@@ -59,14 +58,13 @@ static void report_in_detail(struct run *run, const struct train_result *result)
     struct arena *arena = run->arena;
     struct item *root = report_root(run->report);
     const struct train_plan *plan = &outcome->plan;
-    const char *failure = plan_step(plan)->fits ? "cannot run" : "does not fit";
     const char *model = spec->inputs.model->name;
     report_summary(run->report, "%s %s. %s",
                    is_sized ? arena_printf(arena, "There %s", model)
                             : arena_printf(arena, "%s on %s", model, outcome_size(arena, outcome)),
                    outcome->runs
                        ? arena_printf(arena, "takes %s", outcome_result(arena, spec, outcome))
-                       : failure,
+                       : outcome_verdict(outcome),
                    outcome_bottleneck(arena, outcome).explanation);
     summarise_shortfall(run, result);
     if (result->safer) {

@@ -31,11 +31,10 @@ static void summarise(struct run *run, const struct train_result *result)
 {
     const struct train_spec *spec = &result->spec;
     const struct outcome *best = result->best;
-    const struct outcome *fastest = outcomes_fastest(&result->outcomes);
     struct arena *arena = run->arena;
     const char *model = spec->inputs.model->name;
     report_set_no(run->report, !outcome_is_yes(best));
-    if (!fastest) {
+    if (!best->runs) {
         report_summary(run->report,
                        "%s runs at none of these sizes; the nearest is %s. %s Leave out --gpus to "
                        "find one that does.",
@@ -48,6 +47,7 @@ static void summarise(struct run *run, const struct train_result *result)
                        model, outcome_size(arena, best), outcome_result(arena, spec, best));
         summarise_shortfall(run, result);
     } else {
+        const struct outcome *fastest = outcomes_ranked(arena, &result->outcomes, BY_TIME)[0];
         report_summary(run->report, "%s first fits on %s. The fastest is %s: %s. %s", model,
                        outcome_size(arena, best), outcome_size(arena, fastest),
                        outcome_result(arena, spec, fastest),
