@@ -1,5 +1,6 @@
 # How each model_type is built, beyond what its config says. A family with no entries is built like
-# Llama: a gated MLP, two RMS norms a layer, no biases and untied embeddings.
+# Llama: a gated MLP, two RMS norms a layer, rotary positions, no biases, no dropout and untied
+# embeddings.
 #
 #   also      other model_types that are built the same way
 #   like      the family whose `defaults` and `always` come first
@@ -39,7 +40,7 @@ hunyuan_v1_dense: # its configs carry MLA sizes that it does not use
   always: {use_qk_norm: true, kv_lora_rank: null, v_head_dim: null}
 exaone4: {also: [exaone_moe], defaults: {sliding_window_pattern: 4}, always: {use_qk_norm: true}}
 muse_glimmer: {sizes: {head_dim: 128}, always: {attn_output_gate: true, layer_norms: 4}}
-olmo: {always: {layer_norms: 0, outer_norms: 0}}
+olmo: {always: {layer_norms: 0, outer_norms: 0, uses_layer_norm: true}}
 olmo2: {also: [olmoe, flex_olmo], always: {use_qk_norm: true, qk_norm_type: per_layer}}
 olmo3: {like: olmo2, defaults: {sliding_window_pattern: 4}, sizes: {sliding_window: 4096}}
 cohere:
@@ -126,7 +127,7 @@ mixtral:
   sizes: {num_local_experts: 8, num_experts_per_tok: 2}
 solar_open: {sizes: {head_dim: 128}}
 phimoe: {always: {norm_bias: true}}
-dbrx: {}
+dbrx: {always: {uses_layer_norm: true}}
 llama4:
   defaults: {no_rope_layer_interval: 4}
   sizes: {head_dim: 128, attention_chunk_size: 8192, intermediate_size_mlp: 16384}
@@ -206,14 +207,18 @@ lfm2_moe: {like: lfm2, always: {block_auto_adjust_ff_dim: false}}
 starcoder2:
   defaults: {tie_word_embeddings: true, use_bias: true, expansion_ratio: 4}
   always: {gated_mlp: false, norm_bias: true}
-gpt2: {like: starcoder2, also: [gpt-sw3], always: {learned_positions: true}}
+gpt2:
+  like: starcoder2
+  also: [gpt-sw3]
+  defaults: {resid_pdrop: 0.1}
+  always: {learned_positions: true}
 gpt_bigcode: {like: gpt2, defaults: {multi_query: true}}
-gpt_neo: {like: gpt2, always: {qkv_bias: false}}
+gpt_neo: {like: gpt2, defaults: {resid_dropout: 0}, always: {qkv_bias: false}}
 opt: {like: gpt2, also: [biogpt], always: {extra_positions: 2}}
-xglm: {like: starcoder2}
-bloom: {like: starcoder2, always: {outer_norms: 2}}
+xglm: {like: starcoder2, defaults: {dropout: 0.1}, always: {rotary_positions: false}}
+bloom: {like: starcoder2, always: {outer_norms: 2, rotary_positions: false}}
 falcon: {like: starcoder2, defaults: {use_bias: false, multi_query: true, parallel_attn: true}}
-mpt: {like: starcoder2, defaults: {no_bias: true}}
+mpt: {like: starcoder2, defaults: {no_bias: true}, always: {rotary_positions: false}}
 gpt_neox: {like: starcoder2, defaults: {tie_word_embeddings: false}, always: {parallel_attn: false}}
 persimmon: {like: gpt_neox, defaults: {qk_layernorm: true}}
 phi: {like: gpt_neox, always: {layer_norms: 1, lm_head_bias: true}}

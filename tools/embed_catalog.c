@@ -64,7 +64,7 @@ static void add_enumerator(struct buffer *out, const char *prefix, const char *n
 
 /* One kind's profiles become structs, which unlike a tree cost nothing to load or to search. */
 static bool add_profiles(struct buffer *out, const char *path, const struct doc *kind,
-                         struct error *error)
+                         bool is_assumed, struct error *error)
 {
     static const char *const PREFIXES[] = {"ARCHITECTURE_", "KERNELS_", "VARIANT_"};
     const struct doc *names = doc_get(kind, "constants");
@@ -84,7 +84,7 @@ static bool add_profiles(struct buffer *out, const char *path, const struct doc 
         for (size_t j = 0; j < key.count; j++) {
             add_enumerator(out, PREFIXES[j], key.items[j]);
         }
-        buffer_add(out, "}");
+        buffer_printf(out, "}, .is_assumed = %d", is_assumed);
         for (size_t j = 0; j < row->count; j++) {
             buffer_printf(out, ", .%s = %s", names->items[j].text, row->items[j].text);
         }
@@ -111,8 +111,9 @@ static bool embed(struct arena *arena, char **words, struct error *error)
         }
         if (text_starts(*name, "kernels/")) {
             const struct doc *kinds = doc_get(root, "profiles");
+            const bool is_assumed = text_equal(doc_text(root, "origin", ""), "assumed");
             for (size_t i = 0; kinds && i < kinds->count; i++) {
-                if (!add_profiles(&profiles, path, &kinds->items[i], error)) {
+                if (!add_profiles(&profiles, path, &kinds->items[i], is_assumed, error)) {
                     return false;
                 }
             }

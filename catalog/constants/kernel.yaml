@@ -64,17 +64,3 @@ l2_saving:
 boost_us:
   {value: 500, min: 100, max: 2000, origin: hand-tuned, sources: [kernel-more.csv],
    basis: "The length of a kernel that keeps half of an idle GPU's higher clock"}
-
-# Only src/perf/kernel_legacy.c reads these.
-epilogue_exposed:
-  {value: 0.9, min: 0.5, max: 1, origin: measured, sources: [deepgemm],
-   basis: "DeepGEMM on H800: 590, 990, 1,025 and 1,358 TFLOP/s at depths 512 to 16,384"}
-wave_loss:
-  {value: 0.3, min: 0, max: 0.5, origin: assumed,
-   basis: "Waves lost to the last one: half at random, assumed less as libraries choose tiles"}
-attention_ramp_keys:
-  {value: 200, min: 50, max: 1000, origin: measured, sources: [aiconfigurator-kernels],
-   basis: "H100 attention at 1,024, 4,096 and 16,384 tokens: 167, 362 and 502 TFLOP/s"}
-softmax_depth:
-  {value: 64, min: 16, max: 128, origin: assumed,
-   basis: "An assumption, which makes attention a sixth slower with heads of 64 than of 128"}

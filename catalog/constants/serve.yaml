@@ -1,32 +1,29 @@
 # Constants of the serving model (docs/serve.md). A share is of the rate that the kernel model gives.
 # Kernel timings are from NVIDIA's AIConfigurator tables (commit 095f58a) unless they name a source.
 
-# NVIDIA's kernels, which also stand for Gaudi's
+# NVIDIA's kernels. Gaudi takes the share of matmuls from here.
 cuda_kernel_us:
-  {value: 3.806, prior: 4, min: 2, max: 7, origin: fitted,
+  {value: 3.9, prior: 3.5, min: 1.5, max: 7, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
-   basis: "A one-row 8192 x 1024 matmul takes 7 to 9 us on H100 and H200, 3 us more than its reads;
-     a larger one 4 to 6 us more."}
-cuda_batched_kernel_us:
-  {value: 1, min: 0, max: 5, origin: measured, sources: [aiconfigurator-kernels],
-   basis: "Added in large batches. A 16384 x 8192 matmul takes 6 to 9 us longer with 64 rows than with
-     one on H100; smaller ones show less."}
+   basis: "The floor under a norm, an activation or a cast in a captured graph. The smallest timed
+     matmuls take 3 to 6 us."}
+cuda_latency_share:
+  {value: 0.8367, prior: 0.9, min: 0.5, max: 1.3, origin: fitted,
+   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
+   basis: "The fixed time of a matmul, attention or experts in a step, over that in a benchmark, which
+     pays for a graph's replay and overlaps no launch with the kernel before."}
 cuda_special_kernel_cost:
-  {value: 1, min: 0.5, max: 2, origin: assumed,
-   basis: "1 by definition."}
+  {value: 1, min: 0.5, max: 2, origin: assumed, basis: "1 by definition: these kernels are timed."}
 cuda_matmul_share:
-  {value: 0.9796, prior: 0.97, min: 0.75, max: 1.1, origin: fitted,
+  {value: 0.9207, prior: 0.97, min: 0.75, max: 1.1, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv], calibrated: true,
    basis: "Engines call the same libraries as the matmul benchmarks, but run them hot for minutes."}
 cuda_weight_stream_share:
-  {value: 0.9212, prior: 0.97, min: 0.8, max: 1.05, origin: fitted,
+  {value: 0.9783, prior: 0.97, min: 0.8, max: 1.05, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
-   basis: "One-row 16384 x 8192 matmuls read weights at 0.76 to 0.86 of peak on A100, H100, H200 and
-     B200, launch included."}
+   basis: "Weights are read in a step as in a benchmark, or a little more slowly."}
 cuda_cache_stream_share:
-  {value: 0.98, min: 0.7, max: 1.05, origin: measured, sources: [aiconfigurator-kernels],
-   basis: "Each further sequence is read at 0.8 to 1.1 of a copy's rate by TensorRT-LLM's attention
-     on H200 and B200."}
+  {value: 1, min: 0.7, max: 1.05, origin: assumed, basis: "As in the timings of decode attention."}
 cuda_all_reduce_us:
   {value: 5, min: 3, max: 12, origin: measured, sources: [aiconfigurator-kernels],
    basis: "One round of the engines' own kernels over 2 to 8 GPUs: 2.8 to 5.3 us on H200, 5.1 to 8.4
@@ -37,17 +34,17 @@ cuda_all_reduce_share:
 
 # AMD's kernels
 rocm_kernel_us:
-  {value: 5.258, prior: 4.5, min: 2, max: 8, origin: fitted,
+  {value: 3.79, prior: 4, min: 2, max: 8, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "No independent measurement: as NVIDIA's, with wider bounds."}
-rocm_batched_kernel_us:
-  {value: 2.5, min: 0, max: 8, origin: assumed,
-   basis: "No independent measurement: the upper end of NVIDIA's."}
+rocm_latency_share:
+  {value: 1, min: 0.5, max: 2, origin: assumed,
+   basis: "Ridge has no timings of AMD's small kernels: as in a benchmark of NVIDIA's."}
 rocm_special_kernel_cost:
-  {value: 2.349, prior: 2, min: 1, max: 4, origin: fitted,
+  {value: 2.691, prior: 2, min: 1, max: 4, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
-   basis: "A kernel of latent attention or of block scales, over a plain one: these were ported
-     last. From the serving runs alone."}
+   basis: "The fixed time of latent attention and of kernels with block scales, over that of NVIDIA's:
+     these were ported last. From the serving runs alone."}
 rocm_matmul_share:
   {value: 0.95, min: 0.55, max: 1.1, origin: assumed, calibrated: true,
    basis: "No independent measurement: a little below NVIDIA's."}
@@ -55,7 +52,7 @@ rocm_weight_stream_share:
   {value: 0.95, min: 0.7, max: 1.1, origin: assumed,
    basis: "No independent measurement: a little below a plain copy, as NVIDIA's."}
 rocm_cache_stream_share:
-  {value: 0.8289, prior: 0.88, min: 0.45, max: 1.05, origin: fitted,
+  {value: 0.8616, prior: 0.88, min: 0.45, max: 1.05, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "No independent measurement: NVIDIA's range, widened downwards."}
 rocm_all_reduce_us:
@@ -65,19 +62,17 @@ rocm_all_reduce_share:
   {value: 0.65, min: 0.4, max: 0.85, origin: assumed,
    basis: "No independent measurement: as NVIDIA's."}
 
-# Compiled graphs on TPU and Trainium. Only TPU runs are in the tables.
+# Compiled graphs on TPU, Trainium and Gaudi. The tables have no run on Trainium.
 xla_kernel_us:
-  {value: 3, min: 1.5, max: 6, origin: assumed,
-   basis: "No independent measurement: a compiler fuses part of what a GPU launches."}
-xla_batched_kernel_us:
-  {value: 0, min: 0, max: 5, origin: assumed,
-   basis: "Added in large batches. A 16384 x 8192 matmul takes 6 to 9 us longer with 64 rows than with
-     one on H100; smaller ones show less."}
-xla_special_kernel_cost:
-  {value: 1, min: 0.5, max: 2, origin: assumed,
+  {value: 4, min: 1.5, max: 8, origin: hand-tuned, sources: [serve-more.csv],
    basis: "No independent measurement: as NVIDIA's."}
+xla_latency_share:
+  {value: 1, min: 0.5, max: 2, origin: assumed,
+   basis: "1 by definition: these parts' fixed times are themselves assumed."}
+xla_special_kernel_cost:
+  {value: 1, min: 0.5, max: 2, origin: assumed, basis: "No independent measurement: as NVIDIA's."}
 xla_matmul_share:
-  {value: 0.6486, prior: 0.75, min: 0.5, max: 1.0, origin: fitted,
+  {value: 0.648, prior: 0.75, min: 0.5, max: 1.0, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv], calibrated: true,
    basis: "Below the best matmul, as static shapes are padded."}
 xla_weight_stream_share:
@@ -95,22 +90,22 @@ xla_all_reduce_share:
 
 # Engines. The generic one is taken to be as vLLM.
 step_us:
-  {value: 731, prior: 500, min: 0, max: 2000, origin: fitted,
+  {value: 638.5, prior: 500, min: 0, max: 2000, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "vLLM's scheduling of a step in 2025, when the GPU waits for it. From the serving runs
      alone."}
 sequence_us:
-  {value: 25.46, prior: 15, min: 0, max: 50, origin: fitted,
+  {value: 25.51, prior: 15, min: 0, max: 50, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "The same for each sequence: sampling, detokenising and streaming. From the serving runs
      alone."}
 overlapped_host_share:
-  {value: 0.4848, prior: 0.3, min: 0.05, max: 1, origin: fitted,
+  {value: 0.5329, prior: 0.3, min: 0.05, max: 1, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "What is left of both where the next step is scheduled during this one. From the serving
      runs alone."}
 launch_us:
-  {value: 54.01, prior: 45, min: 20, max: 70, origin: fitted,
+  {value: 48.1, prior: 45, min: 20, max: 70, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "Python's time for each kernel outside a captured graph. From the first-token times of
      small prompts on many GPUs."}
@@ -119,23 +114,19 @@ sglang_launch_us:
    basis: "The same without compiled layers. In SGLang's cookbook a lone short prompt takes 100 ms
      on Qwen3-235B and 126 to 153 on DeepSeek-R1, on eight B200s: about 100 us a launch."}
 trtllm_unfused_share:
-  {value: 0.9634, prior: 0.85, min: 0.6, max: 1.1, origin: fitted,
+  {value: 0.8848, prior: 0.85, min: 0.6, max: 1.1, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "TensorRT-LLM's small kernels and their traffic, over vLLM's. It fuses norms, casts and
      activations into their neighbours."}
 sglang_unfused_share:
-  {value: 1.25, prior: 1.1, min: 0.9, max: 1.5, origin: fitted,
+  {value: 1.136, prior: 1.1, min: 0.9, max: 1.5, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "The same for SGLang, which does not compile its layers by default."}
 untuned_matmul_share:
-  {value: 0.8919, prior: 0.93, min: 0.8, max: 1, origin: fitted,
+  {value: 0.9025, prior: 0.95, min: 0.8, max: 1.05, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
-   basis: "Matmuls on a GPU under any engine but TensorRT-LLM, which times its choices. vLLM's and
-     SGLang's large fp8 ones reach 0.6 to 1.1 of its rate on H200 and B200."}
-portable_cache_share:
-  {value: 0.88, min: 0.7, max: 1, origin: measured, sources: [aiconfigurator-kernels],
-   basis: "FlashAttention and its like, over the vendor's decode attention: 3,980 to 4,290 GB/s
-     against 4,820 on H200."}
+   basis: "Matmuls and attention on a GPU under any engine but TensorRT-LLM, whose server times its
+     choices. The kernel timings show none of that gain."}
 
 # All engines
 step_scale:
@@ -151,7 +142,7 @@ recomputed_share:
    basis: "Tokens computed again after evictions, for each one generated. With it, throughput under
      a long queue is within 4% of the simulation's."}
 systolic_paged_share:
-  {value: 0.629, prior: 0.55, min: 0.3, max: 1, origin: fitted,
+  {value: 0.6428, prior: 0.55, min: 0.3, max: 1, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "A paged cache over a contiguous one, where one core fetches page after page. On TPU v6e
      steps grow with the batch as if it were read at 550 to 800 GB/s. From the serving runs alone."}
@@ -173,12 +164,12 @@ key_reread_share:
      shares it, for each level of key_rereads. From the serving runs alone: before 2025 only models
      with grouped heads were slower."}
 early_rocm_slowdown:
-  {value: 1.464, prior: 1.3, min: 1, max: 1.8, origin: fitted,
+  {value: 1.473, prior: 1.3, min: 1, max: 1.8, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "AMD's floors under kernels and its time to read weights and cache, with its early serving
      kernels over the tuned ones. From one source of 2024 alone."}
 ungraphed_kernel_us:
-  {value: 4, min: 1, max: 8, origin: hand-tuned, sources: [nim],
+  {value: 5, min: 1, max: 8, origin: hand-tuned, sources: [nim],
    basis: "TensorRT-LLM's compiled plans launched each kernel on its own, with no captured graph. A
      lone user of an early NIM waits 35 to 65 us more for each layer of ten kernels."}
 frontend_ms:
@@ -199,7 +190,7 @@ rank_alignment:
    basis: "The share of the other attention ranks that have prompts in the same step, when there are
      enough for all. From the serving runs alone."}
 rank_jitter:
-  {value: 0.0205, prior: 0.05, min: 0, max: 0.2, origin: fitted,
+  {value: 0.02405, prior: 0.05, min: 0, max: 0.2, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "How much the attention ranks' times for a layer differ, as a share. From the serving runs
      alone."}
@@ -211,55 +202,20 @@ elementwise_passes:
   {value: 1.2, min: 0.6, max: 2.5, origin: assumed,
    basis: "1 if each norm and activation moves its values once; fusion lowers it, and casts raise
      it."}
-fp4_matmul_share:
-  {value: 0.9435, prior: 0.85, min: 0.55, max: 1.05, origin: fitted,
-   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
-   basis: "NVFP4 at 8192 x 16384 x 8192 reaches 3,509 TFLOP/s on B200 with its quantising, and
-     square matmuls 4,850 to 7,600 on GB200 without."}
-widened_matmul_share:
-  {value: 0.92, min: 0.6, max: 1, origin: measured, sources: [aiconfigurator-kernels],
-   basis: "Weights that are unpacked to 16 bits as they are multiplied. TensorRT-LLM's large int4
-     matmuls reach 0.95 to 1 of the plain rate on A100."}
-widened_stream_share:
-  {value: 0.7531, prior: 0.85, min: 0.6, max: 1, origin: fitted,
-   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
-   basis: "The same kernels' reads, for 4-bit weights. At most a plain copy's rate."}
-fp8_cache_share:
-  {value: 0.85, min: 0.65, max: 1, origin: measured, sources: [aiconfigurator-kernels],
-   basis: "Portable kernels read an fp8 cache on H200 at 0.7 to 0.8 of the bytes a second of a
-     16-bit one, and on L40S at no less."}
-fp8_attention_gain:
-  {value: 1.2, min: 1, max: 1.8, origin: assumed,
-   basis: "Attention over an fp8 cache can multiply in fp8, at up to twice the rate, but its softmax
-     is no faster."}
-latent_attention_share:
-  {value: 0.8, min: 0.4, max: 1.3, origin: measured, sources: [infersim-kernels],
-   basis: "Of prefill attention's rate. MLA decoding over 64 sequences reaches about 470 TFLOP/s on
-     H800."}
+sampling_bytes_per_logit:
+  {value: 12, min: 6, max: 24, origin: assumed,
+   basis: "A logit is written, widened to fp32, and read to be sampled."}
 
 # Kernels that a layer has beyond those of plain attention and an MLP
 router_kernels:
-  {value: 6.55, prior: 4, min: 1, max: 10, origin: fitted,
+  {value: 2.59, prior: 2, min: 0, max: 8, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
-   basis: "The router, top-k, sorting tokens, and summing the experts' outputs."}
-fused_router_kernels:
-  {value: 2, min: 0, max: 8, origin: assumed,
-   basis: "The same on parts with 4-bit arithmetic, whose expert libraries route, gather and sum
-     inside their matmuls."}
-block_scale_kernels:
-  {value: 6.012, prior: 4, min: 0, max: 10, origin: fitted,
-   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
-   basis: "Expert models in fp8 have block scales, so each of a layer's matmuls first quantises its
-     input."}
-latent_kernels:
-  {value: 7, min: 3, max: 14, origin: assumed,
-   basis: "MLA's low-rank projections, their norms, and the two absorbed products."}
-qk_norm_kernels:
-  {value: 4, min: 1, max: 6, origin: assumed,
-   basis: "Norms of the queries and of the keys, each after a copy out of the fused projection."}
-recurrent_kernels:
-  {value: 6, min: 0, max: 14, origin: assumed,
-   basis: "The convolution, gates and gated norm of Mamba and linear attention."}
+   basis: "Small kernels around the experts' own: casting and biasing the router's scores, and adding
+     the shared experts' output."}
+older_experts_cost:
+  {value: 1.2, min: 1, max: 1.6, origin: measured, sources: [aiconfigurator-kernels],
+   basis: "The same shapes of experts under vLLM 0.14 over 0.24, on H100, H200, L40S and RTX PRO 6000:
+     1.15 to 1.3 in bf16, and 1.1 with block scales."}
 scan_launches:
   {value: 25, min: 0, max: 80, origin: assumed,
    basis: "What a chunked scan adds for a prompt, in launches: several Triton kernels, each slow to
@@ -267,30 +223,10 @@ scan_launches:
 
 # Routed experts
 expert_evenness:
-  {value: 1.058, prior: 2, min: 0.4, max: 10, origin: fitted,
+  {value: 1.209, prior: 2, min: 0.4, max: 10, origin: fitted,
    sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
    basis: "The shape of a gamma distribution of popularity: at 2, the busiest of 128 experts has
      about 3.5 times the mean. From the serving runs alone."}
-expert_imbalance:
-  {value: 0.5, min: 0, max: 1.2, origin: assumed,
-   basis: "The part of that spread that shows between groups of experts: 1 if they are dealt at
-     random, 0 if by load."}
-expert_matmul_share:
-  {value: 0.6962, prior: 0.9, min: 0.55, max: 1.05, origin: fitted,
-   sources: [serve.csv, serve-more.csv, serve-closed-loop.csv],
-   basis: "TensorRT-LLM multiplies evenly loaded experts at the rate of dense matmuls. Real loads
-     are uneven."}
-portable_expert_share:
-  {value: 0.75, min: 0.5, max: 1, origin: measured, sources: [aiconfigurator-kernels],
-   basis: "Triton's kernels over the vendor's. Mixtral's experts reach 550 to 570 TFLOP/s against
-     780 on H200, and 1,020 against 1,440 in fp8."}
-block_scale_share:
-  {value: 0.6, min: 0.4, max: 1, origin: measured, sources: [aiconfigurator-kernels],
-   basis: "Experts with block scales reach 0.5 to 0.65 of plain fp8's rate on H200, under vLLM and
-     TensorRT-LLM."}
-expert_padding_rows:
-  {value: 16, min: 4, max: 64, origin: assumed,
-   basis: "Half of a tile of 16 to 128 rows for each expert visited."}
 
 # Memory, from vLLM 0.19's start-up logs on H100 (llm-d-planner)
 driver_reserved_gib:

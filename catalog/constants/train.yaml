@@ -1,72 +1,66 @@
 # How a training step departs from the sum of its kernels. docs/calibration.md says how these are
 # fitted.
 matmul_gain:
-  {value: 1.008, prior: 1.0, min: 0.9, max: 1.09, origin: fitted,
+  {value: 1.013, prior: 1.0, min: 0.9, max: 1.09, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv], calibrated: true,
    basis: "Matmuls in a step over a long matmul benchmark; the best short benchmark is 1.09"}
 matmul_gain_hopper:
-  {value: 0.949, prior: 1.0, min: 0.85, max: 1.09, origin: fitted,
+  {value: 0.9264, prior: 1.0, min: 0.85, max: 1.09, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv], calibrated: true,
    basis: "The same on Hopper, which is nearer its power limit: 679 to 805 TFLOP/s against 731"}
 blackwell_step_pj:
-  {value: 0.929, prior: 0.87, min: 0.7, max: 1.1, origin: fitted,
+  {value: 0.9555, prior: 0.87, min: 0.7, max: 1.1, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv], calibrated: true,
    basis: "Rated power over sustained 16-bit FLOP/s: 0.83 in Azure's GB200 matmuls, 0.93 in SimuMax's on B200"}
 matmul_gain_amd:
-  {value: 0.9243, prior: 1.0, min: 0.8, max: 1.09, origin: fitted,
+  {value: 0.9366, prior: 1.0, min: 0.8, max: 1.09, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv], calibrated: true,
    basis: "The same on AMD's parts with tuned libraries, up to the best shape that a search finds"}
 stock_rocm_share:
-  {value: 0.7552, prior: 0.85, min: 0.6, max: 1.0, origin: fitted,
+  {value: 0.7362, prior: 0.85, min: 0.6, max: 1.0, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "PyTorch's default matmuls on ROCm over those tuned in AMD's Megatron and JAX images. An assumption"}
 matmul_gain_systolic:
-  {value: 1.109, prior: 1.12, min: 1.0, max: 1.25, origin: fitted,
+  {value: 1.118, prior: 1.12, min: 1.0, max: 1.25, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv], calibrated: true,
    basis: "The same on TPUs, where their arrays do not wait for memory; 1.21 is the data sheet's peak"}
 gaudi_refill_bytes:
-  {value: 0.006167, prior: 0.005, min: 0.002, max: 0.012, origin: fitted,
+  {value: 0.00588, prior: 0.005, min: 0.002, max: 0.012, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv], calibrated: true,
    basis: "As array_refill_bytes. Gaudi 3 trains 1.5 to 1.6 times as fast as Gaudi 2, the ratio of their bandwidths"}
 matmul_gain_trainium:
-  {value: 0.5486, prior: 0.65, min: 0.4, max: 1.0, origin: fitted,
+  {value: 0.553, prior: 0.65, min: 0.4, max: 1.0, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv], calibrated: true,
    basis: "The same on Trainium. No matmul benchmark is published; AWS's runs reach 21 to 34% of peak"}
 array_refill_bytes:
-  {value: 0.002089, prior: 0.0015, min: 0.0005, max: 0.004, origin: fitted,
+  {value: 0.002062, prior: 0.0015, min: 0.0005, max: 0.004, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "Bytes that an array reads for a FLOP. An assumption: operands return for each block 1,000 or so wide"}
 portable_attention_share:
-  {value: 0.5787, prior: 0.62, min: 0.5, max: 0.8, origin: fitted,
+  {value: 0.4931, prior: 0.54, min: 0.4, max: 0.75, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
-   basis: "FlashAttention-2 on H100 reaches 328 TFLOP/s where tuned kernels reach 502"}
+   basis: "FlashAttention-2 on H100 reaches 328 TFLOP/s where FlashAttention-3 reaches 610"}
 early_flash_share:
-  {value: 0.6348, prior: 0.7, min: 0.45, max: 1.0, origin: fitted,
+  {value: 0.6579, prior: 0.7, min: 0.45, max: 1.0, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "Kernels of 2023 over FlashAttention-2, whose changelog claims twice the speed"}
 native_ring_cost:
   {value: 0.25, min: 0, max: 0.6, origin: assumed,
    basis: "What PyTorch's ring adds to attention by slicing and merging outside the kernel. An assumption"}
-misaligned_cost:
-  {value: 9, min: 1, max: 12, origin: hand-tuned, sources: [bigscience],
-   basis: "Heads that are no multiple of 8 wide miss the aligned kernels: 108 took BigScience 38% longer than 144"}
-scan_share:
-  {value: 0.25, min: 0.05, max: 0.6, origin: assumed,
-   basis: "Recurrent scans over attention's rate. An assumption: no measured run covers it"}
 fused_traffic:
-  {value: 1.14, prior: 1.2, min: 0.8, max: 2.0, origin: fitted,
+  {value: 1.137, prior: 1.2, min: 0.8, max: 2.0, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv], calibrated: true,
    basis: "Bytes that norms, activations and sums move, over one read and write of each tensor"}
 native_traffic:
-  {value: 2.408, prior: 2, min: 1, max: 4, origin: fitted,
+  {value: 2.147, prior: 2, min: 1, max: 4, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "The same for PyTorch's own or compiled kernels, which widen to fp32 and copy between layouts"}
 eager_traffic:
-  {value: 4.742, prior: 4, min: 2, max: 8, origin: fitted,
+  {value: 4.649, prior: 4, min: 2, max: 8, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "The same when each step is its own kernel: RMSNorm as written takes about seven, most in fp32"}
 cast_bytes:
-  {value: 3.711, prior: 4, min: 1, max: 8, origin: fitted,
+  {value: 4.433, prior: 4, min: 1, max: 8, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "To narrow one value: read 2 and write 1 twice; less if fused, more with a pass for the maximum"}
 fused_adapter_traffic:
@@ -76,45 +70,45 @@ unpack_traffic:
   {value: 2, min: 1, max: 4, origin: hand-tuned, sources: [torchtune],
    basis: "Bytes to unpack a 4-bit weight, over one read and write: torchtune's QLoRA is 2 to 22% behind LoRA"}
 routing_launches:
-  {value: 74.06, prior: 50, min: 10, max: 120, origin: fitted,
+  {value: 63.97, prior: 50, min: 10, max: 120, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "Operations in each pass to score, count, sort and send tokens, and launch experts. An assumption"}
 routing_fusion_gain:
-  {value: 1.157, prior: 1.3, min: 1, max: 2.5, origin: fitted,
+  {value: 1.154, prior: 1.3, min: 1, max: 2.5, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "NVIDIA's unchanged MoE recipes gained 3% to 75% within a year, from fusion and graphs"}
 looped_expert_launches:
   {value: 10, min: 5, max: 20, origin: assumed,
    basis: "For each expert of a loop: find its tokens, gather, multiply, scale, scatter. No measured run covers it"}
 launch_us:
-  {value: 45.24, prior: 40, min: 10, max: 100, origin: fitted,
+  {value: 47.09, prior: 40, min: 10, max: 100, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv], calibrated: true,
    basis: "Host time to issue one operation through Python and autograd. Assumed to be tens of microseconds"}
 collective_launches:
   {value: 2.5, min: 1, max: 5, origin: assumed,
    basis: "Host time to issue a collective, in plain operations: it adds events and a buffer. An assumption"}
 overlap_contention:
-  {value: 0.1063, prior: 0.15, min: 0.02, max: 0.4, origin: fitted,
-   sources: [train.csv, train-more.csv, train-layouts.csv],
-   basis: "Kernels slow by this share beside a transfer. An assumption: it holds a tenth or two of the SMs"}
+  {value: 0.15, min: 0.02, max: 0.4, origin: hand-tuned, sources: [deepseek-v3-report, train.csv],
+   basis: "Kernels slow by this share beside a transfer: DeepSeek's holds 20 of 132 SMs. Fits wander from
+     0.1 to 0.2, and score no better for it"}
 tensor_overlap_exposed:
-  {value: 0.2323, prior: 0.25, min: 0.05, max: 0.7, origin: fitted,
+  {value: 0.2364, prior: 0.25, min: 0.05, max: 0.7, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "The first or last of 2 to 8 pieces has no matmul beside it"}
 loose_overlap_exposed:
-  {value: 0.7254, prior: 0.5, min: 0.1, max: 0.9, origin: fitted,
+  {value: 0.6905, prior: 0.5, min: 0.1, max: 0.9, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "The same for experts' traffic, and for PyTorch's asynchronous tensor parallelism, which gains 4 to 16%"}
 collective_skew:
-  {value: 1.054, prior: 1.15, min: 1, max: 1.6, origin: fitted,
+  {value: 1.012, prior: 1.15, min: 1, max: 1.6, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv], calibrated: true,
    basis: "A blocking collective within a step over the same in nccl-tests, which is the floor"}
 rank_drift_us:
-  {value: 37.31, prior: 30, min: 5, max: 150, origin: fitted,
+  {value: 32.69, prior: 30, min: 5, max: 150, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "What a blocking sum waits for each doubling of its ranks. Assumed near the host's time for one operation"}
 jitter:
-  {value: 0.01273, prior: 0.01, min: 0, max: 0.03, origin: fitted,
+  {value: 0.01513, prior: 0.01, min: 0, max: 0.03, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "One GPU's deviation in pace; NVIDIA's weak-scaling runs lose 1 to 5% over 128 times the GPUs"}
 optimizer_bytes:
@@ -130,14 +124,14 @@ host_link_efficiency:
   {value: 0.77, min: 0.7, max: 0.9, origin: assumed, sources: [nccl],
    basis: "NCCL counts 24 of PCIe 4's 31 GB/s, and 48 of PCIe 5's 63"}
 allocator_slack:
-  {value: 0.05116, prior: 0.08, min: 0, max: 0.25, origin: fitted,
+  {value: 0.04939, prior: 0.08, min: 0, max: 0.25, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv], calibrated: true,
    basis: "Cached blocks that the allocator cannot reuse, as a share of what comes and goes in a step"}
 torch_logit_bytes:
   {value: 13, min: 12, max: 16, origin: assumed,
    basis: "PyTorch's cross-entropy has three fp32 tensors live, and the 16-bit logits' block may stay cached"}
 cached_share:
-  {value: 0.5775, prior: 0.6, min: 0, max: 1, origin: fitted,
+  {value: 0.5382, prior: 0.6, min: 0, max: 1, origin: fitted,
    sources: [train.csv, train-more.csv, train-layouts.csv],
    basis: "Logits and a layer's temporaries are never live together, but freed blocks stay cached. An assumption"}
 workspace_gib:

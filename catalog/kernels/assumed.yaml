@@ -1,11 +1,14 @@
-# Kernels of whatever is not a GPU, for which no timings are published: the device's own rates, and
-# a GPU's usual overheads. bounds.yaml says what each constant means; one that is left out is 0.
+# Kernels that have no timings. Whatever is not a GPU has its device's own rates, and a GPU's usual
+# overheads. bounds.yaml says what each constant means; one that is left out is 0.
 origin: assumed
 profiles:
   matmul:
-    constants: [floor, rate, bandwidth, input_passes, output_passes]
-    generic vendor bf16: [1, 1, 1, 1, 0.9]
-    generic vendor w4a16: [1, 0.92, 0.85, 1, 0.9]
+    constants: [floor, rate, bandwidth, input_passes, output_passes, ramp, tail]
+    generic vendor bf16: [1, 1, 1, 1, 0.9, 0, 0]
+    generic vendor w4a16: [1, 0.92, 0.85, 1, 0.9, 0, 0]
+    # Marlin: the A100's fixed time in bf16, and 0.9 of its rate (arXiv:2408.11743).
+    ampere vllm w4a16: [2, 0.93, 0.8, 1, 0, 170, 0.3]
+    ampere sglang w4a16: [2, 0.93, 0.8, 1, 0, 170, 0.3]
   prefill-attention:
     constants: [floor, rate, ramp, softmax]
     generic vendor bf16: [1, 1, 200, 64]

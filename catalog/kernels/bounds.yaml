@@ -34,6 +34,7 @@ bounds:
     splits: {prior: 40, min: 1, max: 200, is: "the most SMs that share one sequence's keys"}
     merge_us: {prior: 4, min: 0, max: 20, is: "merging the splits of a long sequence"}
     head_us: {prior: 0.04, min: 0, max: 0.4, is: "an SM's time to load and store one query head"}
+    unshared_ps: {prior: 30, min: 0, max: 200, is: "an SM's time for a value that one head reads"}
   experts:
     floor: {prior: 5, min: 1, max: 24, is: "the fixed time, in kernel launches"}
     rate: {prior: 0.8, min: 0.1, max: 1.5, is: "the share of the sustained matmul rate"}

@@ -20,10 +20,10 @@ time_us:
     sibling: {low: 0.864, high: 1.21, rows: 1434}
     inherited: {low: 0.721, high: 1.4, rows: 2424}
   decode-attention:
-    timed: {low: 0.857, high: 1.24, rows: 3265}
-    sibling: {low: 0.857, high: 1.24, rows: 1558}
-    inherited: {low: 0.691, high: 1.79, rows: 3265}
+    timed: {low: 0.855, high: 1.24, rows: 3265}
+    sibling: {low: 0.855, high: 1.24, rows: 1558}
+    inherited: {low: 0.688, high: 1.77, rows: 3265}
   experts:
     timed: {low: 0.867, high: 1.29, rows: 4219}
-    sibling: {low: 0.864, high: 1.35, rows: 2257}
-    inherited: {low: 0.663, high: 1.56, rows: 4219}
+    sibling: {low: 0.865, high: 1.35, rows: 2257}
+    inherited: {low: 0.662, high: 1.56, rows: 4219}

@@ -31,23 +31,23 @@ most_gpus:
   nvidia-pcie: 8
 figures:
   ttft_ms:
-    all: {low: 0.6083, high: 4.5120, sources: 14, rows: 292}
-    dense: {low: 0.4581, high: 4.5120, sources: 5, rows: 111}
-    moe: {low: 0.6974, high: 2.9115, sources: 7, rows: 97}
-    other-vendor: {low: 0.5095, high: 4.2674, sources: 4, rows: 44}
-    pcie: {low: 0.4437, high: 2.2075, sources: 4, rows: 40}
+    all: {low: 0.5880, high: 3.7609, sources: 14, rows: 292}
+    dense: {low: 0.4397, high: 4.4304, sources: 5, rows: 111}
+    moe: {low: 0.5806, high: 2.3868, sources: 7, rows: 97}
+    other-vendor: {low: 0.5407, high: 3.6053, sources: 4, rows: 44}
+    pcie: {low: 0.4619, high: 2.2253, sources: 4, rows: 40}
   tpot_ms:
-    all: {low: 0.8356, high: 1.3818, sources: 12, rows: 523}
-    dense: {low: 0.8563, high: 1.3842, sources: 5, rows: 210}
-    moe: {low: 0.8221, high: 1.3923, sources: 7, rows: 199}
-    other-vendor: {low: 0.7539, high: 1.4733, sources: 4, rows: 81}
-    pcie: {low: 0.8356, high: 1.3818, sources: 2, rows: 33}
+    all: {low: 0.8086, high: 1.3771, sources: 12, rows: 523}
+    dense: {low: 0.8360, high: 1.3809, sources: 5, rows: 210}
+    moe: {low: 0.7753, high: 1.3771, sources: 7, rows: 199}
+    other-vendor: {low: 0.7244, high: 1.4208, sources: 4, rows: 81}
+    pcie: {low: 0.8086, high: 1.3771, sources: 2, rows: 33}
   output_tokens_per_s:
-    all: {low: 0.7282, high: 1.2313, sources: 21, rows: 651}
-    dense: {low: 0.7893, high: 1.1447, sources: 11, rows: 292}
-    moe: {low: 0.7631, high: 1.2469, sources: 9, rows: 147}
-    other-vendor: {low: 0.6461, high: 1.2585, sources: 7, rows: 160}
-    pcie: {low: 0.8070, high: 1.4974, sources: 8, rows: 52}
+    all: {low: 0.7250, high: 1.3107, sources: 21, rows: 651}
+    dense: {low: 0.7825, high: 1.2128, sources: 11, rows: 292}
+    moe: {low: 0.7746, high: 1.3901, sources: 9, rows: 147}
+    other-vendor: {low: 0.6132, high: 1.2498, sources: 7, rows: 160}
+    pcie: {low: 0.8180, high: 1.4323, sources: 8, rows: 52}
   weights_gib:
     all: {low: 0.9347, high: 1.0699, sources: 2, rows: 35}
     dense: {low: 0.9347, high: 1.0699, sources: 1, rows: 16}

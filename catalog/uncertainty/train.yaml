@@ -31,14 +31,14 @@ most_gpus:
   nvidia-pcie: 1
 figures:
   tokens_per_s_per_gpu:
-    all: {low: 0.7807, high: 1.1040, sources: 32, rows: 1004}
-    dense: {low: 0.7861, high: 1.1018, sources: 23, rows: 841}
-    moe: {low: 0.7669, high: 1.3007, sources: 6, rows: 91}
-    other-vendor: {low: 0.7436, high: 1.0813, sources: 8, rows: 70}
-    pcie: {low: 0.7807, high: 1.1040, sources: 1, rows: 2}
+    all: {low: 0.7851, high: 1.1049, sources: 32, rows: 1004}
+    dense: {low: 0.7880, high: 1.1006, sources: 23, rows: 841}
+    moe: {low: 0.7680, high: 1.2890, sources: 6, rows: 91}
+    other-vendor: {low: 0.7450, high: 1.0811, sources: 8, rows: 70}
+    pcie: {low: 0.7851, high: 1.1049, sources: 1, rows: 2}
   peak_memory_gib:
-    all: {low: 0.8344, high: 1.0756, sources: 7, rows: 189}
-    dense: {low: 0.9059, high: 1.0778, sources: 6, rows: 178}
-    moe: {low: 0.8344, high: 1.0756, sources: 1, rows: 6}
-    other-vendor: {low: 0.8344, high: 1.0756, sources: 2, rows: 3}
-    pcie: {low: 0.8344, high: 1.0756, sources: 1, rows: 2}
+    all: {low: 0.8365, high: 1.0694, sources: 7, rows: 189}
+    dense: {low: 0.9095, high: 1.0694, sources: 6, rows: 178}
+    moe: {low: 0.8365, high: 1.0694, sources: 1, rows: 6}
+    other-vendor: {low: 0.8365, high: 1.0694, sources: 2, rows: 3}
+    pcie: {low: 0.8365, high: 1.0694, sources: 1, rows: 2}

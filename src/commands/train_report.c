@@ -1,7 +1,9 @@
 #include "commands/train_report.h"
 
 #include "base/number.h"
+#include "commands/role_report.h"
 #include "train/advice.h"
+#include "train/roles.h"
 
 struct item *report_layout(struct run *run, struct item *parent, const struct job *job,
                            const struct layout *layout)
@@ -86,7 +88,8 @@ void report_plan(struct run *run, struct item *parent, const struct train_plan *
     uncertainty_report(run, parent, FIGURE_TRAIN_THROUGHPUT, &plan->situation);
 }
 
-void report_breakdowns(struct item *parent, const struct train_plan *plan, enum placing placing)
+void report_breakdowns(struct run *run, struct item *parent, const struct train_plan *plan,
+                       enum placing placing)
 {
     const bool is_shown = placing == ON_ITS_OWN;
     const struct step *step = plan_step(plan);
@@ -97,6 +100,9 @@ void report_breakdowns(struct item *parent, const struct train_plan *plan, enum 
         report_number(time, TIME_PART_NAMES[part].key,
                       is_visible ? TIME_PART_NAMES[part].label : NULL, step->part_s[part]);
     }
+    double role_s[ROLE_COUNT];
+    step_roles(run->arena, plan->job, step, role_s);
+    report_roles(parent, is_shown ? "The same by kind of kernel" : NULL, role_s, step->time_s);
     struct item *memory = (is_shown ? report_bars : report_object)(
         parent, "memory_breakdown", is_shown ? "Where the fullest GPU's memory goes" : NULL);
     for (int part = 0; part < MEMORY_PARTS; part++) {

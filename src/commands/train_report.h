@@ -16,7 +16,8 @@ void report_plan(struct run *run, struct item *parent, const struct train_plan *
                  enum placing placing);
 
 /* Where the time and the memory go. */
-void report_breakdowns(struct item *parent, const struct train_plan *plan, enum placing placing);
+void report_breakdowns(struct run *run, struct item *parent, const struct train_plan *plan,
+                       enum placing placing);
 /* The object whose members, given back as flags, fix this layout. Returns the summary's item. */
 struct item *report_layout(struct run *run, struct item *parent, const struct job *job,
                            const struct layout *layout);

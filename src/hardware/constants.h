@@ -28,6 +28,9 @@ struct constant_field {
     size_t offset;
 };
 
+/* For a macro that lists a model's constants as X(name). */
+#define CONSTANT_MEMBER(name) double name;
+
 /* A name that the catalog lacks is stored as NAN, which no test lets through. */
 void constants_fill(const struct constants *constants, const struct constant_field *fields,
                     void *values);

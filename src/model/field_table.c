@@ -188,6 +188,8 @@ const struct field FAMILY_TRAITS[] = {
     SIZE_OR_ZERO(layer_norms, MAX_FACTOR, "layer_norms"),
     SIZE_OR_ZERO(outer_norms, MAX_FACTOR, "outer_norms"),
     SWITCH(bias.norms, "norm_bias"),
+    SWITCH(uses_layer_norm, "uses_layer_norm"),
+    SWITCH(rotary, "rotary_positions"),
     SWITCH(learned_positions, "learned_positions"),
     SIZE(extra_positions, MAX_FACTOR, "extra_positions"),
     SIZE(extra_embeddings, MAX_FACTOR, "extra_embeddings"),

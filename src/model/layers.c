@@ -16,7 +16,7 @@ static double norm_parameters(const struct shape *shape)
 
 static double mlp_weights(const struct mlp *mlp, int inputs, int ffn)
 {
-    return (mlp->gated ? 3.0 : 2.0) * inputs * ffn;
+    return (double)mlp_matrices(mlp) * inputs * ffn;
 }
 
 static double mlp_biases(const struct mlp *mlp, int inputs, int ffn)
@@ -24,8 +24,7 @@ static double mlp_biases(const struct mlp *mlp, int inputs, int ffn)
     return (mlp->gated ? 2.0 : 1.0) * ffn + inputs;
 }
 
-/* Returns the weights of the projections to and from the experts' latent, if they have one. */
-static double add_experts(const struct shape *shape, struct layer_kind *kind)
+static void add_experts(const struct shape *shape, struct layer_kind *kind)
 {
     const struct mlp_shape *stated = &shape->mlp;
     struct mlp *mlp = &kind->mlp;
@@ -33,12 +32,14 @@ static double add_experts(const struct shape *shape, struct layer_kind *kind)
     mlp->experts_per_token = stated->experts_per_token;
     mlp->expert_ffn = stated->expert_ffn;
     mlp->expert_inputs = int_or(stated->latent, shape->hidden);
+    mlp->has_expert_biases = is_on(stated->expert_bias);
+    mlp->linear_width += 2 * or_zero(stated->latent);
     mlp->dense_ffn += is_on(stated->shared_ffn)
                           ? stated->shared_ffn
                           : or_zero(stated->shared_experts) * stated->expert_ffn;
 
     double expert = mlp_weights(mlp, mlp->expert_inputs, mlp->expert_ffn);
-    expert += is_on(stated->expert_bias) ? mlp_biases(mlp, mlp->expert_inputs, mlp->expert_ffn) : 0;
+    expert += mlp->has_expert_biases ? mlp_biases(mlp, mlp->expert_inputs, mlp->expert_ffn) : 0;
     kind->expert_parameters = expert * mlp->experts;
 
     const double choices = mlp->experts + or_zero(stated->empty_experts);
@@ -49,7 +50,6 @@ static double add_experts(const struct shape *shape, struct layer_kind *kind)
         /* Three more norms, and the router's scales for its input and for each expert. */
         kind->small_parameters += 4.0 * shape->hidden + mlp->experts;
     }
-    return is_on(stated->latent) ? 2.0 * shape->hidden * stated->latent : 0;
 }
 
 /* Returns the weights that every token passes. */
@@ -57,14 +57,18 @@ static double build_mlp(const struct shape *shape, const struct layer_plan *plan
                         struct layer_kind *kind)
 {
     struct mlp *mlp = &kind->mlp;
-    *mlp = (struct mlp){
-        .gated = shape->mlp.gated != 0, .dense_ffn = plan->ffn, .expert_inputs = shape->hidden};
-    const double latent = plan->is_routed ? add_experts(shape, kind) : 0;
-    const double matrix = plan->mlp_is_matrix ? (double)shape->hidden * shape->hidden : 0;
+    *mlp = (struct mlp){.gated = shape->mlp.gated != 0,
+                        .dense_ffn = plan->ffn,
+                        .expert_inputs = shape->hidden,
+                        .linear_width = plan->mlp_is_matrix ? shape->hidden : 0};
+    if (plan->is_routed) {
+        add_experts(shape, kind);
+    }
     if (mlp->dense_ffn > 0 && is_on(shape->bias.mlp)) {
         kind->small_parameters += mlp_biases(mlp, shape->hidden, mlp->dense_ffn);
     }
-    return mlp_weights(mlp, shape->hidden, mlp->dense_ffn) + latent + matrix;
+    return mlp_weights(mlp, shape->hidden, mlp->dense_ffn) +
+           (double)shape->hidden * mlp->linear_width;
 }
 
 /* What one layer spends on a residual stream that is more than a plain sum. */
@@ -113,7 +117,7 @@ static void build_layer(const struct shape *shape, const struct layer_plan *plan
     if (is_on(shape->residual.inner_norms)) {
         kind->small_parameters += shape->hidden + kind->mlp.dense_ffn; /* before each output */
     }
-    kind->parameters = mixer_parameters(&kind->mixer) + dense_mlp + kind->expert_parameters +
+    kind->parameters = mixer_parameters(&kind->mixer, 1) + dense_mlp + kind->expert_parameters +
                        kind->small_parameters;
 }
 
@@ -189,6 +193,8 @@ bool layers_build(struct arena *arena, const struct shape *shape, struct model *
     model->max_positions = or_zero(shape->max_positions);
     model->tied_embeddings = is_on(shape->tied);
     model->has_dropout = shape->dropout > 0;
+    model->has_layer_norm = is_on(shape->uses_layer_norm);
+    model->has_rotary = is_on(int_or(shape->rotary, !is_on(shape->learned_positions)));
     model->prediction_layers = or_zero(shape->prediction_layers);
     model->kinds = kinds;
     model->kind_count = kind_count;

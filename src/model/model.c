@@ -1,6 +1,5 @@
 #include "model/model.h"
 
-#define FLOPS_PER_WEIGHT 2.0 /* a multiply and an add */
 /* GPTQ and AWQ keep a 16-bit scale and a 4-bit zero point for each group of weights. */
 #define BYTES_PER_GROUP 2.5
 
@@ -9,11 +8,26 @@ double model_embedding_parameters(const struct model *model)
     return (model->tied_embeddings ? 1.0 : 2.0) * model->vocab * model->embedding_width;
 }
 
-double mixer_parameters(const struct mixer *mixer)
+struct matrix projection_shard(const struct mixer *mixer, int index, int tp)
+{
+    const struct projection *projection = &mixer->projections[index];
+    struct matrix shard = {projection->inputs, projection->outputs};
+    if (projection->split == SPLIT_OUTPUT) {
+        shard.outputs /= tp;
+    } else if (projection->split == SPLIT_KV_HEADS) {
+        shard.outputs /= min_int(tp, max_int(mixer->kv_heads, 1));
+    } else if (projection->split == SPLIT_INPUT) {
+        shard.inputs /= tp;
+    }
+    return shard;
+}
+
+double mixer_parameters(const struct mixer *mixer, int tp)
 {
     double total = 0;
     for (int i = 0; i < mixer->projection_count; i++) {
-        total += (double)mixer->projections[i].inputs * mixer->projections[i].outputs;
+        const struct matrix shard = projection_shard(mixer, i, tp);
+        total += shard.inputs * shard.outputs;
     }
     return total;
 }
@@ -21,7 +35,7 @@ double mixer_parameters(const struct mixer *mixer)
 double layer_dense_mlp_parameters(const struct layer_kind *kind)
 {
     return kind->parameters - kind->expert_parameters - kind->small_parameters -
-           mixer_parameters(&kind->mixer);
+           mixer_parameters(&kind->mixer, 1);
 }
 
 static double unvisited_parameters(const struct layer_kind *kind)
@@ -67,7 +81,7 @@ double model_weight_bytes(const struct model *model)
         total +=
             kind->count *
             (kind->small_parameters * plain_bytes +
-             mixer_parameters(&kind->mixer) * storage_weight_bytes(storage, storage->mixer) +
+             mixer_parameters(&kind->mixer, 1) * storage_weight_bytes(storage, storage->mixer) +
              layer_dense_mlp_parameters(kind) * storage_weight_bytes(storage, storage->dense_mlp) +
              kind->expert_parameters * storage_weight_bytes(storage, storage->experts));
     }
@@ -126,30 +140,6 @@ double mixer_mean_attended_tokens(const struct mixer *mixer, double sequence_tok
         return ((sequence_tokens - rest) * chunk + rest * rest) / (2 * sequence_tokens);
     }
     return mean_capped(sequence_tokens, reach_tokens(mixer));
-}
-
-double mixer_flops_per_token(const struct mixer *mixer, double sequence_tokens)
-{
-    const double attention = (double)mixer->heads * (mixer->qk_head_dim + mixer->v_head_dim) *
-                             mixer_mean_attended_tokens(mixer, sequence_tokens);
-    /* The indexer scores every earlier entry, so it stays quadratic. */
-    const double index = (double)mixer->index_heads * mixer->index_dim * sequence_tokens / 2 /
-                         max_int(mixer->compression, 1);
-    return FLOPS_PER_WEIGHT * (attention + index) + mixer->scan_flops_per_token;
-}
-
-double model_forward_flops_per_token(const struct model *model, double sequence_tokens)
-{
-    double total = FLOPS_PER_WEIGHT * model->vocab * model->embedding_width;
-    for (int i = 0; i < model->kind_count; i++) {
-        const struct layer_kind *kind = &model->kinds[i];
-        const double router = (double)model->hidden * kind->mlp.experts;
-        const double weights =
-            kind->parameters - kind->small_parameters - unvisited_parameters(kind) + router;
-        total += kind->count * (FLOPS_PER_WEIGHT * weights +
-                                mixer_flops_per_token(&kind->mixer, sequence_tokens));
-    }
-    return total;
 }
 
 enum dtype model_kv_dtype(const struct model *model)

@@ -52,6 +52,23 @@ struct mixer {
     int projection_count;
 };
 
+static inline bool mixer_is_recurrent(const struct mixer *mixer)
+{
+    return mixer->kind == MIXER_MAMBA || mixer->kind == MIXER_LINEAR;
+}
+
+/* The share of a layer's cache on one of `tp` GPUs: KV heads are copied once tp exceeds them. */
+static inline double mixer_cache_share(const struct mixer *mixer, int tp)
+{
+    const bool has_kv_heads = mixer->kind == MIXER_ATTENTION || mixer->kind == MIXER_MLA;
+    return 1.0 / (has_kv_heads ? min_int(tp, max_int(mixer->kv_heads, 1)) : tp);
+}
+
+struct matrix {
+    double inputs;
+    double outputs;
+};
+
 /* The part that works on each token alone. Any of its widths may be 0. */
 struct mlp {
     bool gated;
@@ -60,7 +77,15 @@ struct mlp {
     int experts_per_token;
     int expert_ffn;
     int expert_inputs; /* the hidden size, or the latent size that experts work in */
+    bool has_expert_biases;
+    int linear_width; /* of matrices with no activation: to and from that latent, or for an MLP */
 };
+
+/* Of the inputs by the width, in a dense MLP or in one expert. */
+static inline int mlp_matrices(const struct mlp *mlp)
+{
+    return mlp->gated ? 3 : 2;
+}
 
 struct layer_kind {
     int count;
@@ -96,6 +121,8 @@ struct model {
     int max_positions; /* 0 if not stated */
     bool tied_embeddings;
     bool has_dropout;
+    bool has_layer_norm; /* PyTorch's own; models write any other norm out, in fp32 */
+    bool has_rotary;
     const struct layer_kind *kinds;
     int kind_count;
     const uint8_t *kind_of_layer; /* `layers` indexes into `kinds` */
@@ -111,8 +138,9 @@ double model_active_parameters(const struct model *model);
 /* The input table, and the output table unless it is tied. */
 double model_embedding_parameters(const struct model *model);
 
-/* The weights of its projections. */
-double mixer_parameters(const struct mixer *mixer);
+/* One of its projections, and the weights of all of them, as one of `tp` GPUs holds them. */
+struct matrix projection_shard(const struct mixer *mixer, int index, int tp);
+double mixer_parameters(const struct mixer *mixer, int tp);
 /* A dense MLP or the shared experts, with the projections to and from the experts' latent. */
 double layer_dense_mlp_parameters(const struct layer_kind *kind);
 
@@ -125,12 +153,6 @@ double model_weight_bytes(const struct model *model);
 double mixer_attended_tokens(const struct mixer *mixer, double context_tokens);
 /* The same, averaged over the positions of a causal sequence: half of it for full attention. */
 double mixer_mean_attended_tokens(const struct mixer *mixer, double sequence_tokens);
-
-/* Forward FLOPs of the average token of a causal sequence: matmuls, attention and the logits. */
-double model_forward_flops_per_token(const struct model *model, double sequence_tokens);
-
-/* Of those, what one mixer spends on scores, values and its recurrence. */
-double mixer_flops_per_token(const struct mixer *mixer, double sequence_tokens);
 
 /* The cache's format unless the user picks one: the checkpoint's own, or else 16 bits. */
 enum dtype model_kv_dtype(const struct model *model);

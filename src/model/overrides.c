@@ -56,6 +56,7 @@ bool shape_from_flags(struct arena *arena, const struct model_request *request, 
     shape->vocab =
         given_or(request->vocab, is_plain ? GPT2_VOCAB : LLAMA3_VOCAB, "vocab", &defaults);
     shape->tied = shape->bias.all = shape->bias.norms = is_plain;
+    shape->rotary = !is_plain;
     shape->dropout = is_plain ? GPT2_DROPOUT : 0;
     if (request->mlp == UNSET) {
         buffer_add(&defaults, " --mlp gated");

@@ -23,6 +23,8 @@ bool shape_has_attention(const struct shape *shape)
 static void normalise_biases(struct shape *shape)
 {
     struct bias_shape *bias = &shape->bias;
+    /* Only a LayerNorm has a bias, and it stays one where a config turns all biases off. */
+    shape->uses_layer_norm = int_or(shape->uses_layer_norm, bias->norms);
     if (bias->none != UNSET) {
         bias->all = bias->norms = !bias->none;
     }

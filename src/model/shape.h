@@ -88,6 +88,7 @@ struct shape {
     int stated_layers; /* before --layers */
     int learned_positions, extra_positions, extra_embeddings;
     int norm_comes_first, layer_norms, outer_norms, parallel_block, parallel_norms;
+    int uses_layer_norm, rotary;
     int prediction_layers;
     double dropout;
     struct attention_shape attention;

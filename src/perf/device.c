@@ -1,8 +1,6 @@
 /* From an accelerator's data sheet to the rates that its kernels sustain. */
 #include "perf/kernel.h"
 
-#include "base/text.h"
-
 /* No published matmul gets closer to its data sheet than this. */
 #define BEST_SHARE_OF_PEAK 0.97
 
@@ -55,10 +53,6 @@ static const struct constant_field SHAPE_FIELDS[] = {
     SHAPE(expert_imbalance),
     SHAPE(l2_saving),
     SHAPE(boost_us),
-    SHAPE(epilogue_exposed),
-    SHAPE(wave_loss),
-    SHAPE(attention_ramp_keys),
-    SHAPE(softmax_depth),
     {0},
 };
 
@@ -131,7 +125,7 @@ static double sustained_flops(const struct accelerator *part, const struct rate_
 }
 
 struct device device_of(const struct cluster *cluster, const struct constants *constants,
-                        const char *library)
+                        enum kernel_library library)
 {
     enum { TILE_SIZE = 128, CPU_TILE_SIZE = 16, USUAL_GPU_CORES = 128 };
     enum { WIDE_INSTRUCTION_ROWS = 64, THIN_INSTRUCTION_ROWS = 16 };
@@ -152,9 +146,7 @@ struct device device_of(const struct cluster *cluster, const struct constants *c
         .compute_units = part->compute_units > 0 ? part->compute_units : USUAL_GPU_CORES,
         .tile_size = part->kind == ENGINE_CPU ? CPU_TILE_SIZE : TILE_SIZE,
         .runs_in_waves = part->kind == ENGINE_GPU,
-        .kernels = {architecture_of(part),
-                    (enum kernel_library)max_int(name_index(library, KERNEL_LIBRARY_NAMES),
-                                                 KERNELS_VENDOR)},
+        .kernels = {architecture_of(part), library},
     };
     kernel_set_choose(&device.kernels, KERNEL_PROFILES, KERNEL_PROFILE_COUNT);
     constants_fill(constants, SHAPE_FIELDS, &device.constants);

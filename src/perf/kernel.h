@@ -17,11 +17,6 @@ struct kernel_constants {
     double expert_imbalance;
     double l2_saving;
     double boost_us;
-    /* Only kernel_legacy.c reads these. */
-    double epilogue_exposed;
-    double wave_loss;
-    double attention_ramp_keys;
-    double softmax_depth;
 };
 
 /* An accelerator as kernels see it, with its power limit and its cluster's health applied. */
@@ -46,9 +41,8 @@ static inline bool accelerator_is_blackwell_hbm(const struct accelerator *part)
     return part->compute_capability >= BLACKWELL && part->compute_capability < BLACKWELL_GDDR;
 }
 
-/* `library` is the set of kernels that a stack names: "vendor", "vllm" or "sglang". */
 struct device device_of(const struct cluster *cluster, const struct constants *constants,
-                        const char *library);
+                        enum kernel_library library);
 
 /* Two limits that overlap, but not fully: where they are equal this is 1.19 times each. */
 static inline double soft_max(double a, double b)
@@ -68,6 +62,7 @@ struct matmul_shape {
     double depth;
     double batches;
     bool quantises_input; /* the left operand arrives in 16 bits, and is narrowed first */
+    bool rows_vary;       /* they are a mean, so the steps at each new tile and wave average out */
 };
 
 /* One GPU's heads, in prefill or in decode. */
@@ -81,7 +76,7 @@ struct attention_shape {
     double v_head_dim;
     bool is_latent; /* MLA decode: one shared key, whose first v_head_dim values are the value */
     bool is_backward;
-    bool writes_cache; /* prefill: also copies the new keys and values into a paged cache */
+    bool writes_cache; /* copies new keys and values into a paged cache, as decode always does */
 };
 
 /* The whole routed MLP, on the busiest GPU. */
@@ -129,6 +124,7 @@ struct kernel_time {
     double arithmetic_s; /* if memory were free */
     double memory_s;     /* if arithmetic were free */
     double memory_bytes; /* that memory_s moves, less what L2 saves */
+    double latency_s;    /* of total_s: waits within the kernel, with most of the GPU idle */
 };
 
 /* Never falls as rows, tokens, sequences or keys grow. */
@@ -136,6 +132,9 @@ struct kernel_time kernel_time(const struct device *device, const struct kernel 
 
 /* That the mathematics needs; for experts, on the mean GPU. */
 double kernel_flops(const struct kernel *kernel);
+
+/* What the host issues for it. Its time covers them all. */
+int kernel_launches(const struct kernel *kernel);
 
 /* These two are for the profiled kinds only. */
 enum kernel_variant kernel_variant(const struct kernel *kernel);
@@ -145,34 +144,5 @@ static inline const struct kernel_profile *kernel_profile(const struct device *d
 {
     return device->kernels.profiles[kernel->kind][kernel_variant(kernel)];
 }
-
-/* What follows is in kernel_legacy.c, until training and serving call kernel_time(). */
-
-/* `batches` products of (rows x depth) by (depth x columns), in one launch. */
-struct matmul {
-    double rows;
-    double columns;
-    double depth;
-    double batches;
-    enum dtype dtype;    /* of the arithmetic and of the left operand */
-    double weight_bytes; /* of one value of the right operand; 0 for the same as the left */
-};
-
-struct kernel_time matmul_time(const struct device *device, struct matmul matmul);
-
-/* A kernel that only moves memory: a norm, an activation, a cast. */
-double stream_s(const struct device *device, double bytes);
-
-/* Fused attention over whole prompts or training sequences. */
-struct attention {
-    double queries;       /* tokens, over the whole batch */
-    double attended_keys; /* that the average query reads */
-    double heads;
-    double qk_head_dim;
-    double v_head_dim;
-};
-
-double attention_forward_s(const struct device *device, struct attention attention);
-double attention_backward_s(const struct device *device, struct attention attention);
 
 #endif

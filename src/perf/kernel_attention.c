@@ -63,7 +63,7 @@ struct kernel_time decode_attention_model(const struct device *device, const str
     const double keys = shape->attended_keys;
     const double kv_heads = shape->is_latent ? 1 : shape->kv_heads;
     const double rows =
-        max_of(shape->queries * shape->heads / kv_heads, padding_rows(device, profile));
+        max_of(shape->queries * shape->heads / kv_heads, profile->rows * padding_share(device));
     const double unsplit_blocks = device->runs_in_waves ? device->compute_units / profile->splits *
                                                               min_of(1, MOST_BLOCK_ROWS / rows)
                                                         : 0;
@@ -78,11 +78,17 @@ struct kernel_time decode_attention_model(const struct device *device, const str
         .memory_bytes = uncached_bytes(device, kernel, profile, cache_bytes),
     };
     time.memory_s = time.memory_bytes / profile_bytes_per_s(device, profile);
+    if (shape->heads <= kv_heads && device->runs_in_waves) {
+        /* With no heads to group, a library may leave the Tensor Cores for its plain kernel. */
+        const double core_values =
+            shape->sequences * keys * cached_values(shape) / device->compute_units;
+        time.arithmetic_s = soft_max(time.arithmetic_s, core_values * profile->unshared_ps * PICO);
+    }
 
     const double heads_per_core =
         shape->sequences * shape->queries * shape->heads / device->compute_units;
-    time.total_s = soft_max(time.arithmetic_s, time.memory_s) +
-                   MICRO * (profile->head_us * heads_per_core +
-                            profile->merge_us * keys / (keys + HALF_SPLIT_KEYS));
+    time.total_s =
+        soft_max(time.arithmetic_s, time.memory_s) + profile->head_us * MICRO * heads_per_core;
+    time.latency_s = profile->merge_us * MICRO * keys / (keys + HALF_SPLIT_KEYS);
     return time;
 }

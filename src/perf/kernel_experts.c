@@ -90,7 +90,7 @@ struct kernel_time experts_model(const struct device *device, const struct kerne
     /* Each tile of rows reads its expert again, from L2 only if the expert is small. */
     const double spill = profile->wide_expert * matrix_bytes / (matrix_bytes + WIDE_MATRIX_BYTES);
     const double flops =
-        2 * (work.rows + work.experts * padding_rows(device, profile)) *
+        2 * (work.rows + work.experts * profile->rows * padding_share(device)) *
         (up * (shape->hidden + profile->ramp) + shape->hidden * (shape->ffn + profile->ramp));
     /* With more tokens than experts, Triton's untuned kernels take a tile that streams worse. */
     const double tokens = shape->sees_all_tokens ? shape->tokens : work.rows;
@@ -115,8 +115,8 @@ struct kernel_time experts_model(const struct device *device, const struct kerne
         profile->input_passes * work.rows * (shape->hidden + up) +
         slots * (profile->output_passes * shape->hidden + profile->slot_passes * shape->ffn);
     time.total_s = soft_max(time.arithmetic_s, time.memory_s) +
-                   values * ACTIVATION_BYTES / device->stream_bytes_per_s +
-                   profile->depth_ns * NANO * shape->hidden +
-                   profile->sort_us * MICRO * tokens / (tokens + HALF_SORTED_TOKENS);
+                   values * ACTIVATION_BYTES / device->stream_bytes_per_s;
+    time.latency_s = profile->depth_ns * NANO * shape->hidden +
+                     profile->sort_us * MICRO * tokens / (tokens + HALF_SORTED_TOKENS);
     return time;
 }

@@ -26,6 +26,22 @@ static double scan_flops(const struct kernel *kernel)
     return kernel->scan.flops;
 }
 
+static int matmul_launches(const struct kernel *kernel)
+{
+    return 1 + (kernel->matmul.quantises_input && dtype_bytes(kernel->dtype) < ACTIVATION_BYTES);
+}
+
+static int attention_launches(const struct kernel *kernel)
+{
+    return 1 + kernel->attention.writes_cache;
+}
+
+/* A sort, two matmuls, the activation and a sum; and a cast before each matmul that has blocks. */
+static int experts_launches(const struct kernel *kernel)
+{
+    return kernel->block_scales ? 7 : 5;
+}
+
 static enum kernel_variant weights_variant(const struct kernel *kernel)
 {
     const double value_bytes = dtype_bytes(kernel->dtype);
@@ -85,11 +101,14 @@ static const struct {
     kernel_model *model;
     double (*flops)(const struct kernel *kernel);                /* NULL for none */
     enum kernel_variant (*variant)(const struct kernel *kernel); /* NULL if it has no profiles */
+    int (*launches)(const struct kernel *kernel);                /* NULL for one */
 } KINDS[] = {
-    [KERNEL_MATMUL] = {matmul_model, matmul_flops, weights_variant},
-    [KERNEL_PREFILL_ATTENTION] = {prefill_attention_model, attention_flops, prefill_variant},
-    [KERNEL_DECODE_ATTENTION] = {decode_attention_model, attention_flops, decode_variant},
-    [KERNEL_EXPERTS] = {experts_model, experts_flops, weights_variant},
+    [KERNEL_MATMUL] = {matmul_model, matmul_flops, weights_variant, matmul_launches},
+    [KERNEL_PREFILL_ATTENTION] = {prefill_attention_model, attention_flops, prefill_variant,
+                                  attention_launches},
+    [KERNEL_DECODE_ATTENTION] = {decode_attention_model, attention_flops, decode_variant,
+                                 attention_launches},
+    [KERNEL_EXPERTS] = {experts_model, experts_flops, weights_variant, experts_launches},
     [KERNEL_SCAN] = {scan_model, scan_flops},
     [KERNEL_STREAM] = {stream_model},
 };
@@ -97,6 +116,11 @@ static const struct {
 double kernel_flops(const struct kernel *kernel)
 {
     return KINDS[kernel->kind].flops ? KINDS[kernel->kind].flops(kernel) : 0;
+}
+
+int kernel_launches(const struct kernel *kernel)
+{
+    return KINDS[kernel->kind].launches ? KINDS[kernel->kind].launches(kernel) : 1;
 }
 
 enum kernel_variant kernel_variant(const struct kernel *kernel)
@@ -109,6 +133,6 @@ struct kernel_time kernel_time(const struct device *device, const struct kernel 
     const struct kernel_profile *profile =
         KINDS[kernel->kind].variant ? kernel_profile(device, kernel) : NULL;
     struct kernel_time time = KINDS[kernel->kind].model(device, kernel, profile);
-    time.total_s += time.floor_s;
+    time.total_s += time.floor_s + time.latency_s;
     return time;
 }

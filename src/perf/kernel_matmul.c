@@ -8,17 +8,31 @@ static double round_up(double value, double step)
 
 enum { LARGE = 256, USUAL = 128, SMALL = 64, THIN = 16 };
 
+struct tile_costs {
+    double tail;
+    double small_tile;
+    bool is_smooth;
+};
+
 /*
  * The outputs that each core spends time on. A small tile wastes less at the edges and in the last
  * wave, but loads more for each FLOP. Libraries win back part of the last wave by splitting depth.
  */
-static inline double core_outputs(const struct kernel_profile *profile, double tiles_per_core,
-                                  double rows, double columns)
+static inline double core_outputs(struct tile_costs costs, double tiles_per_core, double rows,
+                                  double columns)
 {
     const double area = rows * columns;
     const double extra_loads = USUAL * (rows + columns) - area * (USUAL + LARGE) / LARGE;
-    return (tiles_per_core + profile->tail * (ceil(tiles_per_core) - tiles_per_core)) *
-           (area + profile->small_tile * extra_loads);
+    const double idle = costs.is_smooth && tiles_per_core > 1
+                            ? min_of(tiles_per_core - 1, 0.5)
+                            : ceil(tiles_per_core) - tiles_per_core;
+    return (tiles_per_core + costs.tail * idle) * (area + costs.small_tile * extra_loads);
+}
+
+static inline double row_tiles(const struct matmul_shape *shape, double tile_rows)
+{
+    const double tiles = shape->rows / tile_rows;
+    return shape->rows_vary ? max_of(tiles, 1) : ceil(tiles);
 }
 
 /* Over the whole GPU, with the tile that suits the shape best. */
@@ -30,15 +44,16 @@ static double tiled_outputs(const struct device *device, const struct kernel *ke
     const bool unpacks =
         kernel->stored != kernel->dtype && dtype_bytes(kernel->stored) < dtype_bytes(kernel->dtype);
     const double thin = unpacks ? THIN : device->instruction_rows;
+    const struct tile_costs costs = {profile->tail, profile->small_tile * padding_share(device),
+                                     shape->rows_vary};
     const double per_core = shape->batches / device->compute_units;
-    const double down = per_core * ceil(shape->rows / USUAL);
+    const double down = per_core * row_tiles(shape, USUAL);
     const double across = per_core * ceil(shape->columns / SMALL);
     const double large =
-        min_of(core_outputs(profile, down * ceil(shape->columns / LARGE), USUAL, LARGE),
-               core_outputs(profile, down * ceil(shape->columns / USUAL), USUAL, USUAL));
-    const double small =
-        min_of(core_outputs(profile, across * ceil(shape->rows / SMALL), SMALL, SMALL),
-               core_outputs(profile, across * ceil(shape->rows / thin), thin, SMALL));
+        min_of(core_outputs(costs, down * ceil(shape->columns / LARGE), USUAL, LARGE),
+               core_outputs(costs, down * ceil(shape->columns / USUAL), USUAL, USUAL));
+    const double small = min_of(core_outputs(costs, across * row_tiles(shape, SMALL), SMALL, SMALL),
+                                core_outputs(costs, across * row_tiles(shape, thin), thin, SMALL));
     return min_of(large, small) * device->compute_units;
 }
 
@@ -74,8 +89,8 @@ struct kernel_time matmul_model(const struct device *device, const struct kernel
     time.memory_s = time.memory_bytes / profile_bytes_per_s(device, profile);
 
     const double store_s = profile->output_passes * output_bytes / device->stream_bytes_per_s;
-    time.total_s = soft_max(time.arithmetic_s + store_s, time.memory_s) +
-                   profile->depth_ns * NANO * shape->depth;
+    time.total_s = soft_max(time.arithmetic_s + store_s, time.memory_s);
+    time.latency_s = profile->depth_ns * NANO * shape->depth;
     if (value_bytes < ACTIVATION_BYTES && shape->quantises_input) {
         time.total_s += profile->input_passes * inputs * (ACTIVATION_BYTES + value_bytes) /
                         device->stream_bytes_per_s;

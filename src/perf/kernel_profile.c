@@ -70,6 +70,16 @@ void kernel_set_choose(struct kernel_set *set, const struct kernel_profile *prof
     }
 }
 
+void kernel_set_borrow(struct kernel_set *set, enum kernel_kind kind, enum kernel_variant variant,
+                       enum kernel_library library)
+{
+    if (library != set->library) {
+        struct kernel_set other = {set->architecture, library};
+        kernel_set_choose(&other, KERNEL_PROFILES, KERNEL_PROFILE_COUNT);
+        set->profiles[kind][variant] = other.profiles[kind][variant];
+    }
+}
+
 struct profile_key kernel_set_key(const struct kernel_set *set, enum kernel_kind kind,
                                   enum kernel_variant variant)
 {

@@ -56,6 +56,7 @@ struct profile_key {
 /* Each kind uses some of these. catalog/kernels/bounds.yaml says which, and what they mean. */
 struct kernel_profile {
     struct profile_key key;
+    bool is_assumed; /* no timings are behind it */
     double floor;
     double rate;
     double bandwidth;
@@ -72,6 +73,7 @@ struct kernel_profile {
     double splits;
     double merge_us;
     double head_us;
+    double unshared_ps;
     double sort_us;
     double large_tile;
     double wide_expert;
@@ -96,6 +98,10 @@ enum architecture architecture_of(const struct accelerator *part);
  * architecture, then of the same library or else the vendor's.
  */
 void kernel_set_choose(struct kernel_set *set, const struct kernel_profile *profiles, size_t count);
+
+/* Takes one kernel from another library, as stacks mix them. */
+void kernel_set_borrow(struct kernel_set *set, enum kernel_kind kind, enum kernel_variant variant,
+                       enum kernel_library library);
 
 /* The profile that timings of this kind and format, on this set, belong to. It may not exist. */
 struct profile_key kernel_set_key(const struct kernel_set *set, enum kernel_kind kind,

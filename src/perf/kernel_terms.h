@@ -34,14 +34,14 @@ static inline double profile_bytes_per_s(const struct device *device,
 }
 
 /*
- * Fitted padding also stands for each tile's latency, which does not grow on a part with far less
- * arithmetic for its bandwidth than any that was timed, such as the H20.
+ * Fitted padding and small tiles' costs also stand for latency and loads, which do not grow on a
+ * part with far less arithmetic for its bandwidth than any that was timed, such as the H20.
  */
-static inline double padding_rows(const struct device *device, const struct kernel_profile *profile)
+static inline double padding_share(const struct device *device)
 {
     enum { LEAST_TIMED_RIDGE = 150 }; /* the A100's FLOPs a byte */
     const double ridge = device->top_flops[DTYPE_FP16] / device->top_bytes_per_s;
-    return profile->rows * (device->runs_in_waves ? min_of(1, ridge / LEAST_TIMED_RIDGE) : 1);
+    return device->runs_in_waves ? min_of(1, ridge / LEAST_TIMED_RIDGE) : 1;
 }
 
 /* The bytes of memory traffic that take as long, where a benchmark finds its operands in L2. */

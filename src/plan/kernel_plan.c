@@ -27,7 +27,8 @@ static enum kernel_basis basis_of(const struct doc *timed, const struct accelera
         dtype_bytes(kernel->dtype) <= ACTIVATION_BYTES && kernel->dtype != DTYPE_INT8 &&
         kernel->dtype != DTYPE_INT4 &&
         (own.variant != VARIANT_BF16 || dtype_bytes(kernel->stored) == ACTIVATION_BYTES);
-    if (!profile_key_equal(own, kernel_profile(device, kernel)->key) || !is_timed_format) {
+    const struct kernel_profile *profile = kernel_profile(device, kernel);
+    if (!profile_key_equal(own, profile->key) || profile->is_assumed || !is_timed_format) {
         return BASIS_INHERITED;
     }
     enum kernel_basis basis = BASIS_INHERITED;
@@ -41,7 +42,7 @@ static enum kernel_basis basis_of(const struct doc *timed, const struct accelera
 }
 
 struct kernel_result kernel_plan(const struct cluster *cluster, const struct constants *constants,
-                                 const char *library, const struct kernel *kernel)
+                                 enum kernel_library library, const struct kernel *kernel)
 {
     const struct accelerator *part = &cluster->accelerator;
     const struct device device = device_of(cluster, constants, library);
@@ -50,7 +51,7 @@ struct kernel_result kernel_plan(const struct cluster *cluster, const struct con
         .time = kernel_time(&device, kernel),
         .flops = kernel_flops(kernel),
         .basis = basis_of(doc_get(ranges, "compute_capabilities"), part, &device, kernel),
-        .profile = kernel_profile(&device, kernel)->key,
+        .profile = kernel_profile(&device, kernel),
     };
     result.bound = bound_of(result.time);
     result.limit_s = max_of(result.flops / part->peak_flops[kernel->dtype],

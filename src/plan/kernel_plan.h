@@ -26,10 +26,10 @@ struct kernel_result {
     double limit_s; /* the roofline, at data-sheet rates */
     enum kernel_bound bound;
     enum kernel_basis basis;
-    struct profile_key profile;
+    const struct kernel_profile *profile;
 };
 
 struct kernel_result kernel_plan(const struct cluster *cluster, const struct constants *constants,
-                                 const char *library, const struct kernel *kernel);
+                                 enum kernel_library library, const struct kernel *kernel);
 
 #endif

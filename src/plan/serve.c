@@ -2,6 +2,7 @@
 
 #include "hardware/require.h"
 #include "serve/choices.h"
+#include "serve/engine.h"
 
 /* Sequences that one attention rank must run at once; 0 where the engine's usual limit stands. */
 static double sequences_wanted(const struct serve_spec *spec)

@@ -135,7 +135,7 @@ void cycle_add_convoy(struct cycle *cycle, int stages, double sibling_share)
         *((plain_s + wait_s) * clear_share < plain_s ? &low_s : &high_s) = wait_s;
     }
     cycle->convoy_s = (low_s + high_s) / 2;
-    cycle->time.parts_s[PART_ARITHMETIC] += cycle->convoy_s;
+    step_charge(&cycle->time, PART_ARITHMETIC, ROLE_IDLE, cycle->convoy_s);
     cycle->total_s += cycle->convoy_s;
 }
 

@@ -4,17 +4,10 @@
 
 #include "serve/setup.h"
 
-static inline bool is_fp4(enum dtype dtype)
-{
-    return dtype == DTYPE_NVFP4 || dtype == DTYPE_MXFP4;
-}
-
-static inline bool is_quantised(enum dtype dtype)
-{
-    return dtype_bytes(dtype) < dtype_bytes(DTYPE_BF16);
-}
-
-/* Once `setup` has its settings and features: fills in its kernels and its host's costs. */
-void engine_set_traits(struct serve_setup *setup, const struct constants *constants);
+/* As serve_setup_choose(), with its kernels and its host's costs filled in. */
+const struct serve_setup *serve_setup_new(struct arena *arena, const struct model *model,
+                                          const struct cluster *cluster,
+                                          const struct constants *constants,
+                                          struct engine_settings request, double sequences_wanted);
 
 #endif

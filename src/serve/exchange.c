@@ -1,5 +1,4 @@
-/* The term of a step that moves activations between GPUs. */
-#include "serve/terms.h"
+#include "serve/exchange.h"
 
 /* What one GPU can send to the others of its group at once; 0 where they cannot write directly. */
 static double direct_bytes_per_s(const struct serve_setup *setup, struct group group)
@@ -26,9 +25,6 @@ static double direct_bytes_per_s(const struct serve_setup *setup, struct group g
  */
 static double all_reduce_s(const struct serve_setup *setup, struct group group, double bytes)
 {
-    if (group.ranks == 1) {
-        return 0;
-    }
     const double library_s = collective_s(setup->links, OP_ALL_REDUCE, group, bytes);
     const double bytes_per_s =
         min_of(direct_bytes_per_s(setup, group), setup->tuning.all_reduce_gbs * GIGA);
@@ -78,33 +74,53 @@ static double expert_exchange_s(const struct replica *replica, const struct mlp 
            all_to_all_s(setup, groups, back_bytes * copies);
 }
 
-void add_links_term(const struct replica *replica, double rank_tokens, struct step_time *time)
+void add_tensor_sums(const struct replica *replica, const struct op_list *ops, double layers,
+                     struct tensor_sum *last, struct step_time *time)
+{
+    const struct group group = {replica->layout.tp, 1};
+    for (const struct op *op = ops->items; op < ops->items + ops->count; op++) {
+        if (!op_is_transfer(op)) {
+            continue;
+        }
+        const double bytes = op->kernel.stream.bytes;
+        if (bytes != last->bytes) {
+            *last = (struct tensor_sum){bytes, all_reduce_s(replica->setup, group, bytes)};
+        }
+        step_charge(time, PART_LINKS, op->role, layers * last->time_s);
+    }
+}
+
+void add_logit_gather(const struct replica *replica, const struct op_list *ops,
+                      struct step_time *time)
+{
+    const struct group group = {replica->layout.tp, 1};
+    for (const struct op *op = ops->items; op < ops->items + ops->count; op++) {
+        if (op_is_transfer(op)) {
+            step_charge(
+                time, PART_LINKS, op->role,
+                collective_s(replica->setup->links, OP_ALL_GATHER, group, op->kernel.stream.bytes));
+        }
+    }
+}
+
+void add_exchanges(const struct replica *replica, double rank_tokens, struct step_time *time)
 {
     const struct serve_setup *setup = replica->setup;
     const struct model *model = setup->model;
     const struct serve_layout layout = replica->layout;
-    const double bytes = rank_tokens * model->hidden * dtype_bytes(setup->storage.dtype);
-    const double reduce_s = all_reduce_s(setup, (struct group){layout.tp, 1}, bytes);
-
-    for (int i = 0; i < model->kind_count; i++) {
+    const double values = rank_tokens * model->hidden;
+    for (int i = 0; i < model->kind_count && layout.attention_dp > 1; i++) {
         const struct layer_kind *kind = &model->kinds[i];
-        const int blocks =
-            (kind->mixer.kind != MIXER_NONE) + (kind->mlp.dense_ffn > 0 || kind->mlp.experts > 0);
-        double layer_s = blocks * reduce_s;
-        if (kind->mixer.qk_norm == QK_SPAN_ALL_HEADS) {
-            /* The GPUs add up each token's squares, of its queries and of its keys. */
-            layer_s += all_reduce_s(setup, (struct group){layout.tp, 1},
-                                    rank_tokens * 2 * dtype_bytes(DTYPE_FP32));
+        if (kind->mlp.experts > 0) {
+            step_charge(time, PART_LINKS, ROLE_EXPERT_PARALLEL,
+                        kind->count * expert_exchange_s(replica, &kind->mlp, values));
         }
-        if (kind->mlp.experts > 0 && layout.attention_dp > 1) {
-            layer_s += expert_exchange_s(replica, &kind->mlp, rank_tokens * model->hidden);
-        }
-        time->parts_s[PART_LINKS] += kind->count * layer_s;
     }
     if (layout.pp > 1) {
         /* The hidden state and the residual, each GPU sending its part. */
         const struct group stages = {layout.pp, serve_stage_gpus(layout)};
-        time->parts_s[PART_LINKS] += (layout.pp - 1) * collective_s(setup->links, OP_SEND_RECV,
-                                                                    stages, 2 * bytes / layout.tp);
+        const double bytes = 2 * values * dtype_bytes(setup->storage.dtype) / layout.tp;
+        step_charge(time, PART_LINKS, ROLE_PIPELINE_PARALLEL,
+                    (layout.pp - 1) * collective_s(setup->links, OP_SEND_RECV, stages, bytes));
     }
 }

@@ -62,28 +62,3 @@ bool serve_layout_check(const struct model *model, struct serve_layout layout,
     (void)snprintf(flag, sizeof flag, "%sep", flag_prefix);
     return check_experts(model, layout, flag, error);
 }
-
-struct matrix_shard projection_shard(const struct mixer *mixer, struct projection projection,
-                                     int tp)
-{
-    struct matrix_shard shard = {projection.inputs, projection.outputs};
-    if (projection.split == SPLIT_OUTPUT) {
-        shard.outputs /= tp;
-    } else if (projection.split == SPLIT_KV_HEADS) {
-        shard.outputs /= min_int(tp, max_int(mixer->kv_heads, 1));
-    } else if (projection.split == SPLIT_INPUT) {
-        shard.inputs /= tp;
-    }
-    return shard;
-}
-
-double mixer_cache_share(const struct mixer *mixer, int tp)
-{
-    const bool has_kv_heads = mixer->kind == MIXER_ATTENTION || mixer->kind == MIXER_MLA;
-    return 1.0 / (has_kv_heads ? min_int(tp, max_int(mixer->kv_heads, 1)) : tp);
-}
-
-int mlp_matrices(const struct mlp *mlp)
-{
-    return mlp->gated ? 3 : 2;
-}

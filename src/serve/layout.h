@@ -26,26 +26,14 @@ static inline int serve_layout_gpus(struct serve_layout layout)
     return serve_stage_gpus(layout) * layout.pp;
 }
 
+/* Whether a GPU is sent only its own experts' tokens, and not every rank's. */
+static inline bool serve_deals_tokens(struct serve_layout layout)
+{
+    return layout.attention_dp > 1 && layout.ep == serve_stage_gpus(layout);
+}
+
 /* Whether the model divides this way. `flag_prefix` is "" or "prefill-". */
 bool serve_layout_check(const struct model *model, struct serve_layout layout,
                         const char *flag_prefix, struct error *error);
-
-static inline bool mixer_is_recurrent(const struct mixer *mixer)
-{
-    return mixer->kind == MIXER_MAMBA || mixer->kind == MIXER_LINEAR;
-}
-
-/* A weight matrix as one of `tp` GPUs holds it. */
-struct matrix_shard {
-    double inputs;
-    double outputs;
-};
-
-struct matrix_shard projection_shard(const struct mixer *mixer, struct projection projection,
-                                     int tp);
-/* The share of a layer's cache on one of `tp` GPUs: KV heads are copied once tp exceeds them. */
-double mixer_cache_share(const struct mixer *mixer, int tp);
-/* Matrices of the hidden size by the MLP's width. */
-int mlp_matrices(const struct mlp *mlp);
 
 #endif

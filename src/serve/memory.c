@@ -36,17 +36,12 @@ static double layer_weights_bytes(const struct serve_setup *setup, struct serve_
                                   const struct layer_kind *kind)
 {
     const struct mixer *mixer = &kind->mixer;
-    double own_mixer = 0;
-    for (int i = 0; i < mixer->projection_count; i++) {
-        const struct projection projection = mixer->projections[i];
-        const struct matrix_shard shard = projection_shard(mixer, projection, layout.tp);
-        own_mixer += shard.inputs * shard.outputs;
-    }
     /* Decoding works on the latent, with its own wide copy of the matrices that expand it. */
     const double absorbed = (double)mixer->kv_lora_rank * mixer->heads *
                             (mixer->qk_head_dim - mixer->rope_dim + mixer->v_head_dim) / layout.tp;
     const struct storage_format *storage = &setup->storage;
-    return own_mixer * storage_weight_bytes(&setup->storage, storage->mixer) +
+    return mixer_parameters(mixer, layout.tp) *
+               storage_weight_bytes(&setup->storage, storage->mixer) +
            layer_dense_mlp_parameters(kind) / layout.tp *
                storage_weight_bytes(&setup->storage, storage->dense_mlp) +
            kind->expert_parameters / serve_stage_gpus(layout) *

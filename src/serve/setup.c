@@ -1,12 +1,21 @@
 #include "serve/setup.h"
 
 #include "hardware/reliability.h"
-#include "serve/engine.h"
 
 enum {
     MOST_CHOSEN_SEQUENCES = 4096,
     USUAL_GROUP_SIZE = 128, /* of AWQ and GPTQ checkpoints */
 };
+
+static bool is_fp4(enum dtype dtype)
+{
+    return dtype == DTYPE_NVFP4 || dtype == DTYPE_MXFP4;
+}
+
+static bool is_quantised(enum dtype dtype)
+{
+    return dtype_bytes(dtype) < dtype_bytes(DTYPE_BF16);
+}
 
 struct engine_settings engine_settings_open(void)
 {
@@ -139,10 +148,10 @@ const struct layout_rule *serve_broken_rule(const struct serve_setup *setup,
     return rules_broken(&setup->rules, least, values);
 }
 
-const struct serve_setup *serve_setup_new(struct arena *arena, const struct model *model,
-                                          const struct cluster *cluster,
-                                          const struct constants *constants,
-                                          struct engine_settings request, double sequences_wanted)
+struct serve_setup *serve_setup_choose(struct arena *arena, const struct model *model,
+                                       const struct cluster *cluster,
+                                       const struct constants *constants,
+                                       struct engine_settings request, double sequences_wanted)
 {
     struct serve_setup *setup = ARENA_NEW(arena, struct serve_setup);
     struct engine_settings *settings = &setup->settings;
@@ -160,8 +169,6 @@ const struct serve_setup *serve_setup_new(struct arena *arena, const struct mode
     settings->draft_tokens = int_or(request.draft_tokens, 0);
     settings->acceptance_rate = number_or(request.acceptance_rate, 0);
     choose_limits(setup, sequences_wanted);
-
-    engine_set_traits(setup, constants);
     setup->tokens_per_step = expected_tokens(settings->draft_tokens, settings->acceptance_rate);
     return setup;
 }

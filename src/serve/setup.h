@@ -2,9 +2,8 @@
 #ifndef RIDGE_SERVE_SETUP_H
 #define RIDGE_SERVE_SETUP_H
 
-#include "model/model.h"
+#include "ops/lower.h"
 #include "perf/collective.h"
-#include "perf/kernel.h"
 #include "serve/layout.h"
 #include "serve/tuning.h"
 #include "stack/engine.h"
@@ -28,7 +27,7 @@ struct engine_settings {
 struct host_costs {
     double step_s;
     double sequence_s;
-    double launch_s;
+    double launches_s;     /* of one pass whose kernels are launched one by one */
     double graphed_tokens; /* a step with a prompt replays captured graphs up to this size */
 };
 
@@ -36,7 +35,9 @@ struct serve_setup {
     const struct model *model;
     const struct cluster *cluster;
     const struct links *links;
-    struct device device; /* at the rates that a serving engine reaches */
+    struct device device; /* at the rates that a serving engine reaches with its weights */
+    struct device attention_device; /* with its cache */
+    struct op_features features;
     struct serve_tuning tuning;
     struct stack_tuning stack; /* the part of `tuning` for this hardware */
     struct host_costs host;    /* and for this engine */
@@ -45,7 +46,7 @@ struct serve_setup {
     struct layout_rules rules;
     const char *preset_mistake;    /* NULL, unless a file of catalog/stacks/ is wrong */
     struct storage_format storage; /* the checkpoint's, or what `settings.weights` asks for */
-    double unfused_share;          /* small kernels and their traffic, over those of vLLM in 2025 */
+    double ungraphed_s;            /* added to each launch, where no graph is captured */
     double reread_share;           /* of a key, for each further query head that shares it */
     double first_page_s; /* that each sequence waits in each layer before its cache streams */
     double gpu_failures_per_s;
@@ -55,11 +56,12 @@ struct serve_setup {
 /*
  * Fills what `request` leaves open with the engine's defaults. `sequences_wanted` raises the
  * default limit on sequences, and may be 0. `model` and `cluster` must outlive the result.
+ * Its devices and costs are left to serve_setup_new().
  */
-const struct serve_setup *serve_setup_new(struct arena *arena, const struct model *model,
-                                          const struct cluster *cluster,
-                                          const struct constants *constants,
-                                          struct engine_settings request, double sequences_wanted);
+struct serve_setup *serve_setup_choose(struct arena *arena, const struct model *model,
+                                       const struct cluster *cluster,
+                                       const struct constants *constants,
+                                       struct engine_settings request, double sequences_wanted);
 
 /* See rules_broken(). Fields of `layout` may be UNSET. */
 const struct layout_rule *serve_broken_rule(const struct serve_setup *setup,

@@ -2,7 +2,9 @@
 
 /* A new line is tried over this many times less and more context than was asked for. */
 static const double REACH = 2;
-static const double STRAIGHT_ERROR = 1e-9;
+static const double STRAIGHT_ERROR = 1e-4;
+/* Gauss's two points: a line through them has the mean of a gentle curve over the whole range. */
+static const double GAUSS_INSET = 0.2113;
 
 static double step_s(struct step_table *steps, int sequences, double context_tokens)
 {
@@ -35,7 +37,8 @@ struct decode_line decode_line_of(struct decode_lines *memo, int sequences, doub
     const double exact_s = step_s(memo->steps, sequences, last_tokens);
     /* It bends where a sliding window fills, or where another limit takes over. */
     if (fabs(wide.base_s + wide.token_s * last_tokens - exact_s) > STRAIGHT_ERROR * exact_s) {
-        return line_through(memo->steps, sequences, first_tokens, last_tokens);
+        const double inset = GAUSS_INSET * (last_tokens - first_tokens);
+        return line_through(memo->steps, sequences, first_tokens + inset, last_tokens - inset);
     }
     memo->sequences[entry] = sequences;
     *line = wide;

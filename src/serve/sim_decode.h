@@ -21,7 +21,7 @@ struct decode_lines {
     struct decode_line lines[DECODE_LINES];
 };
 
-/* A line that is exact at both of these contexts. */
+/* A line that gives the time of all the steps between these contexts. */
 struct decode_line decode_line_of(struct decode_lines *memo, int sequences, double first_tokens,
                                   double last_tokens);
 

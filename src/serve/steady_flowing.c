@@ -91,7 +91,23 @@ static void add_late_stalls(const struct problem *problem, const struct cycle *c
         added_s = replaced_share * max_of(cycle->prefill_step_s - state->tpot_s, 0);
     }
     state->tpot_s += added_s;
-    state->per_token.parts_s[PART_ARITHMETIC] += added_s;
+    step_charge(&state->per_token, PART_ARITHMETIC, ROLE_MATMUL, added_s); /* of their prompts */
+}
+
+/*
+ * Where prompts go first, all those of one busy period start decoding together, so a request has
+ * more company than the mean batch. The count is Borel's, weighted by size, for an M/D/1 queue.
+ */
+static void add_companions(const struct problem *problem, const struct cycle *cycle, double running,
+                           double wait_s, struct steady_state *state)
+{
+    const double busy = min_of(cycle->other_prefill_s / cycle->total_s, MOST_UTILIZATION);
+    const double others = 2 * wait_s / cycle->own_prefill_s * (2 - busy) / (1 - busy);
+    const double batch = min_of(running + others, max_of(problem->capacity.sequences, running));
+    const struct cycle fuller = cycle_of(problem->replica, ROLE_DECODE, problem->load, batch, 1);
+    steady_set_tpot(state->tpot_s + (fuller.decode_step_s - cycle->decode_step_s) /
+                                        problem->replica->setup->tokens_per_step,
+                    state);
 }
 
 static void add_batch_waits(const struct problem *problem, const struct cycle *cycle,
@@ -106,6 +122,9 @@ static void add_batch_waits(const struct problem *problem, const struct cycle *c
                    state);
     if (problem->load->kind == LOAD_RATE) {
         add_late_stalls(problem, cycle, wait.mean_s, state);
+        if (!problem->replica->setup->software.mixes_prefill && state->tpot_s > 0) {
+            add_companions(problem, cycle, running, wait.mean_s, state);
+        }
     }
 }
 

@@ -8,7 +8,7 @@ struct step_shape {
     double rank_tokens;
     double rank_decode_sequences;
     double rank_prefill_tokens;
-    double rank_sequences;
+    double rank_prompts;
     double rank_logit_rows;
 };
 
@@ -28,44 +28,24 @@ static struct step_shape shape_of(const struct replica *replica, const struct st
         .rank_tokens = max_of(rank_decoding * queries + rank_prefill_tokens, 1),
         .rank_decode_sequences = rank_decoding,
         .rank_prefill_tokens = rank_prefill_tokens,
-        .rank_sequences = rank_decoding + rank_prompts,
+        .rank_prompts = rank_prompts,
         .rank_logit_rows = max_of(rank_decoding * queries + rank_prompts, 1),
     };
-}
-
-double step_total_s(const struct step_time *time)
-{
-    double total_s = 0;
-    for (int part = 0; part < PART_COUNT; part++) {
-        total_s += time->parts_s[part];
-    }
-    return total_s;
-}
-
-void step_add(struct step_time *sum, const struct step_time *time, double times)
-{
-    for (int part = 0; part < PART_COUNT; part++) {
-        sum->parts_s[part] += times * time->parts_s[part];
-    }
-}
-
-static void add_rank_terms(const struct replica *replica, double rank_tokens,
-                           struct step_time *time)
-{
-    add_dense_term(replica, rank_tokens, time);
-    add_links_term(replica, rank_tokens, time);
 }
 
 static void add_attention_terms(const struct replica *replica, const struct step_work *work,
                                 const struct step_shape *shape, struct step_time *time)
 {
     if (work->decode_sequences > 0) {
-        add_decode_attention_term(replica, shape->rank_decode_sequences,
-                                  work->decode_context_tokens / work->decode_sequences, time);
+        const struct key_span span = {SPAN_DECODE, shape->rank_decode_sequences,
+                                      work->decode_context_tokens / work->decode_sequences};
+        add_mixing_term(replica, span.sequences * (replica->setup->settings.draft_tokens + 1), span,
+                        time);
     }
     if (work->prefill_tokens > 0) {
-        add_prefill_attention_term(replica, shape->rank_prefill_tokens,
-                                   work->prefill_position_tokens, time);
+        const struct key_span span = {SPAN_PREFILL, max_of(shape->rank_prompts, 1),
+                                      max_of(work->prefill_position_tokens, 1)};
+        add_mixing_term(replica, shape->rank_prefill_tokens, span, time);
     }
 }
 
@@ -79,7 +59,7 @@ static void add_drafting(const struct replica *replica, double rank_sequences,
     }
     struct step_time layers = {0};
     struct step_time head = {0};
-    add_rank_terms(replica, rank_sequences, &layers);
+    add_dense_term(replica, rank_sequences, &layers);
     add_expert_term(replica, rank_sequences * replica->layout.attention_dp, &layers);
     add_logits_term(replica, rank_sequences, &head);
     step_add(time, &layers, (double)drafts / replica->setup->model->layers);
@@ -94,30 +74,29 @@ static double rank_wait_s(const struct replica *replica, double own_s)
 }
 
 /* Decoding replays a captured graph. A long enough prompt has its kernels launched one by one. */
-static double host_s(const struct replica *replica, const struct step_shape *shape, double launches,
-                     double device_s)
+static double host_s(const struct replica *replica, const struct step_shape *shape, double device_s)
 {
     const struct host_costs *host = &replica->setup->host;
     const bool is_launched =
         shape->rank_prefill_tokens > 0 && shape->rank_tokens > host->graphed_tokens;
-    return (is_launched ? max_of(launches * host->launch_s - device_s, 0) : 0) +
-           host->step_s * replica->layout.pp + host->sequence_s * shape->rank_sequences;
+    return (is_launched ? max_of(host->launches_s - device_s, 0) : 0) +
+           host->step_s * replica->layout.pp +
+           host->sequence_s * (shape->rank_decode_sequences + shape->rank_prompts);
 }
 
 struct step_time step_time_of(const struct replica *replica, struct step_work work)
 {
     const struct step_shape shape = shape_of(replica, &work);
     struct step_time time = {0};
-    add_rank_terms(replica, shape.rank_tokens, &time);
+    add_dense_term(replica, shape.rank_tokens, &time);
     add_expert_term(replica, shape.tokens, &time);
     add_logits_term(replica, shape.rank_logit_rows, &time);
     add_attention_terms(replica, &work, &shape, &time);
     if (work.decode_sequences > 0) {
         add_drafting(replica, shape.rank_decode_sequences, &time);
     }
-    time.parts_s[PART_LINKS] += rank_wait_s(replica, step_total_s(&time));
-    time.parts_s[PART_HOST] =
-        host_s(replica, &shape, step_launch_count(replica), step_total_s(&time));
+    step_charge(&time, PART_LINKS, ROLE_IDLE, rank_wait_s(replica, step_total_s(&time)));
+    step_charge(&time, PART_HOST, ROLE_IDLE, host_s(replica, &shape, step_total_s(&time)));
     struct step_time scaled = {0};
     step_add(&scaled, &time, replica->setup->tuning.step_scale);
     return scaled;
@@ -138,7 +117,6 @@ struct step_table {
     struct memo experts;
     struct memo logits;
     struct memo drafting;
-    double launches;
 };
 
 enum { MOST_MEMO_ENTRIES = 1 << 17 };
@@ -190,11 +168,10 @@ struct step_table *step_table_new(struct arena *arena, const struct replica *rep
     struct step_table *table = ARENA_NEW(arena, struct step_table);
     *table = (struct step_table){
         .replica = replica,
-        .rank = memo_new(arena, add_rank_terms, tokens),
+        .rank = memo_new(arena, add_dense_term, tokens),
         .experts = memo_new(arena, add_expert_term, tokens * replica->layout.attention_dp),
         .logits = memo_new(arena, add_logits_term, rows),
         .drafting = memo_new(arena, add_drafting, settings->max_sequences),
-        .launches = step_launch_count(replica),
     };
     return table;
 }
@@ -205,7 +182,7 @@ double step_table_s(struct step_table *table, struct step_work work)
     const struct step_shape shape = shape_of(replica, &work);
     struct step_time attention = {0};
     add_attention_terms(replica, &work, &shape, &attention);
-    double device_s = attention.parts_s[PART_CACHE_READS] + attention.parts_s[PART_ARITHMETIC] +
+    double device_s = attention.roles_s[ROLE_ATTENTION] +
                       memo_s(replica, &table->rank, shape.rank_tokens) +
                       memo_s(replica, &table->experts, shape.tokens) +
                       memo_s(replica, &table->logits, shape.rank_logit_rows);
@@ -213,6 +190,5 @@ double step_table_s(struct step_table *table, struct step_work work)
         device_s += memo_s(replica, &table->drafting, shape.rank_decode_sequences);
     }
     device_s += rank_wait_s(replica, device_s);
-    return replica->setup->tuning.step_scale *
-           (device_s + host_s(replica, &shape, table->launches, device_s));
+    return replica->setup->tuning.step_scale * (device_s + host_s(replica, &shape, device_s));
 }

@@ -3,6 +3,7 @@
 #define RIDGE_SERVE_STEP_H
 
 #include "serve/deployment.h"
+#include "serve/step_time.h"
 
 /*
  * One batch, summed over the replica's attention ranks. A pipeline has `pp` such batches in
@@ -17,24 +18,7 @@ struct step_work {
     double prefill_position_tokens; /* before the average one of them, in its own prompt */
 };
 
-enum step_part {
-    PART_WEIGHT_READS,
-    PART_CACHE_READS,
-    PART_ARITHMETIC,
-    PART_LINKS,
-    PART_SMALL_KERNELS, /* norms, activations, routing, and the floor under every kernel */
-    PART_HOST,          /* the GPU waits for the engine's scheduler or its launches */
-    PART_COUNT
-};
-
-struct step_time {
-    double parts_s[PART_COUNT];
-};
-
-double step_total_s(const struct step_time *time);
-void step_add(struct step_time *sum, const struct step_time *time, double times);
-
-/* A few microseconds a call. With the batch fixed it is piecewise linear in the context. */
+/* A few microseconds a call. With the batch fixed it is nearly piecewise linear in the context. */
 struct step_time step_time_of(const struct replica *replica, struct step_work work);
 
 /* Remembers the costly terms of a replica's steps, for one thread. */

@@ -7,7 +7,7 @@
 /* One vendor's kernels. Shares are of what perf/kernel.h gives. */
 struct stack_tuning {
     double kernel_us;
-    double batched_kernel_us;
+    double latency_share;
     double special_kernel_cost;
     double matmul_share;
     double weight_stream_share;
@@ -16,63 +16,24 @@ struct stack_tuning {
     double all_reduce_share;
 };
 
+/* clang-format off */
+#define SERVE_CONSTANTS(X) \
+    X(untuned_matmul_share) X(step_us) X(sequence_us) X(overlapped_host_share) X(launch_us) X(sglang_launch_us) \
+    X(trtllm_unfused_share) X(sglang_unfused_share) X(step_scale) X(bunching) \
+    X(recomputed_share) X(systolic_paged_share) X(systolic_page_us) X(host_loop_factor) \
+    X(layer_fusion_factor) X(key_reread_share) X(early_rocm_slowdown) X(ungraphed_kernel_us) \
+    X(frontend_ms) X(frontend_token_us) X(admission_steps) X(rank_alignment) X(rank_jitter) \
+    X(all_reduce_gbs) X(elementwise_passes) X(sampling_bytes_per_logit) X(router_kernels) X(older_experts_cost) \
+    X(scan_launches) X(expert_evenness) X(driver_reserved_gib) X(runtime_gib) \
+    X(tensor_parallel_gib) X(pcie_parallel_gib) X(vision_gib) X(sampler_bytes_per_logit) \
+    X(sorting_bytes_per_logit) X(loader_gbs)
+/* clang-format on */
+
 struct serve_tuning {
     struct stack_tuning cuda;
     struct stack_tuning rocm;
     struct stack_tuning xla;
-    double step_us;
-    double sequence_us;
-    double overlapped_host_share;
-    double launch_us;
-    double sglang_launch_us;
-    double trtllm_unfused_share;
-    double sglang_unfused_share;
-    double untuned_matmul_share;
-    double portable_cache_share;
-    double step_scale;
-    double bunching;
-    double recomputed_share;
-    double systolic_paged_share;
-    double systolic_page_us;
-    double host_loop_factor;
-    double layer_fusion_factor;
-    double key_reread_share;
-    double early_rocm_slowdown;
-    double ungraphed_kernel_us;
-    double frontend_ms;
-    double frontend_token_us;
-    double admission_steps;
-    double rank_alignment;
-    double rank_jitter;
-    double all_reduce_gbs;
-    double elementwise_passes;
-    double fp4_matmul_share;
-    double widened_matmul_share;
-    double widened_stream_share;
-    double fp8_cache_share;
-    double fp8_attention_gain;
-    double latent_attention_share;
-    double router_kernels;
-    double fused_router_kernels;
-    double block_scale_kernels;
-    double latent_kernels;
-    double qk_norm_kernels;
-    double recurrent_kernels;
-    double scan_launches;
-    double expert_evenness;
-    double expert_imbalance;
-    double expert_matmul_share;
-    double portable_expert_share;
-    double block_scale_share;
-    double expert_padding_rows;
-    double driver_reserved_gib;
-    double runtime_gib;
-    double tensor_parallel_gib;
-    double pcie_parallel_gib;
-    double vision_gib;
-    double sampler_bytes_per_logit;
-    double sorting_bytes_per_logit;
-    double loader_gbs;
+    SERVE_CONSTANTS(CONSTANT_MEMBER)
 };
 
 struct serve_tuning serve_tuning_of(const struct constants *constants);

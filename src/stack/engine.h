@@ -43,7 +43,10 @@ enum sampler { SAMPLER_IN_PLACE, SAMPLER_COPYING, SAMPLER_SORTING };
     X(int, graphed_prompt_tokens, NULL)                                                            \
     /* Kernels */                                                                                  \
     X(enum kernel_library, kernels, KERNEL_LIBRARY_NAMES)                                          \
-    X(bool, has_portable_kernels, SWITCH_NAMES)                                                    \
+    X(enum kernel_library, fp4_kernels, KERNEL_LIBRARY_NAMES)                                      \
+    X(bool, has_older_experts, SWITCH_NAMES)                                                       \
+    X(bool, fuses_quantising, SWITCH_NAMES)                                                        \
+    X(bool, fuses_routing, SWITCH_NAMES)                                                           \
     X(bool, has_untuned_matmuls, SWITCH_NAMES)                                                     \
     X(enum layer_fusion, layer_fusion, LAYER_FUSION_NAMES)                                         \
     X(enum key_rereads, key_rereads, KEY_REREADS_NAMES)                                            \

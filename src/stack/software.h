@@ -58,6 +58,8 @@ enum moe_routing { ROUTING_UNFUSED, ROUTING_PARTLY_FUSED, ROUTING_FUSED };
     X(bool, compile, SWITCH_NAMES)                                                                 \
     X(bool, uses_adapter_trainer, SWITCH_NAMES)                                                    \
     /* Kernels */                                                                                  \
+    X(bool, scales_in_blocks, SWITCH_NAMES)                                                        \
+    X(enum kernel_library, attention_kernels, KERNEL_LIBRARY_NAMES)                                \
     X(enum kernel_library, kernels, KERNEL_LIBRARY_NAMES)                                          \
     X(enum attention_kernel, attention, ATTENTION_NAMES)                                           \
     X(enum tuning, attention_tuning, TUNING_NAMES)                                                 \

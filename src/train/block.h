@@ -1,7 +1,4 @@
-/*
- * What one block costs one GPU for one micro-batch. This depends on the micro-batch, tp, cp, ep and
- * sequence parallelism, so a search works it out once for all pipelines and shardings.
- */
+/* One GPU's share of a block: of its weights, and of a micro-batch's tokens. */
 #ifndef RIDGE_TRAIN_BLOCK_H
 #define RIDGE_TRAIN_BLOCK_H
 
@@ -12,7 +9,8 @@ enum time_part {
     TIME_MATMUL,
     TIME_ATTENTION,
     TIME_MEMORY_BOUND,
-    TIME_RECOMPUTE,
+    KERNEL_TIME_PARTS,
+    TIME_RECOMPUTE = KERNEL_TIME_PARTS,
     TIME_LAUNCH,
     TIME_TENSOR,
     TIME_CONTEXT,
@@ -35,21 +33,9 @@ struct weights {
     double frozen_bytes[POOL_COUNT];
 };
 
-struct block_time {
-    double part_s[BLOCK_TIME_PARTS];
-    double total_s;
-    double forward_s;
-    double paired_s; /* traffic beyond the total, which only another micro-batch's passes hide */
-};
-
 struct block_memory {
     double kept_bytes;    /* from the forward pass until the backward */
     double working_bytes; /* only while the block runs */
-};
-
-struct block_cost {
-    struct block_time time[RECOMPUTE_COUNT];
-    struct block_memory memory[RECOMPUTE_COUNT];
 };
 
 /* One GPU's share of a micro-batch. */
@@ -67,27 +53,11 @@ static inline struct slice slice_of(const struct job *job, const struct layout *
                           layout->sequence_parallel ? tokens / layout->tp : tokens};
 }
 
-/* One GPU's part of a weight matrix. */
-struct matrix {
-    double inputs;
-    double outputs;
-};
-
-struct matrix slice_projection(const struct slice *slice, const struct mixer *mixer, int index);
 /* The copies of tokens that one GPU's experts work on. */
 double slice_routed_tokens(const struct slice *slice, const struct mlp *mlp);
-/* The logits that one GPU's loss works on. */
-double slice_logits(const struct slice *slice);
-/* What selective recomputation drops in this layer. */
-enum selective layer_selective(const struct job *job, const struct layer_kind *kind);
-/* Whether attention probabilities and residual branches go through dropout. */
-bool layer_has_dropout(const struct job *job, const struct layer_kind *kind);
 
 struct weights block_weights(const struct job *job, const struct layout *layout,
                              const struct block *block);
-void block_times(const struct slice *slice, const struct block *block, struct block_time *times);
-void block_memories(const struct slice *slice, const struct block *block,
-                    struct block_memory *memories);
 
 /* What `transfer_s` adds to `work_s` that runs beside it: they share cores, memory and power. */
 static inline double exposed_s(const struct job *job, double transfer_s, double work_s)

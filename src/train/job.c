@@ -1,61 +1,12 @@
 #include "train/job.h"
 
+#include "ops/flops.h"
+#include "train/features.h"
 #include "train/rates.h"
 
 const char *const METHOD_NAMES[] = {"full", "lora", "qlora", NULL};
 const char *const OPTIMIZER_NAMES[] = {"adam", "adam-8bit", "sgd", "muon", NULL};
 const char *const OFFLOAD_NAMES[] = {"none", "optimizer", "all", NULL};
-
-#define FIELD(name)                                                                                \
-    {                                                                                              \
-        "train." #name, offsetof(struct train_constants, name)                                     \
-    }
-static const struct constant_field FIELDS[] = {
-    FIELD(matmul_gain),
-    FIELD(matmul_gain_hopper),
-    FIELD(blackwell_step_pj),
-    FIELD(matmul_gain_amd),
-    FIELD(stock_rocm_share),
-    FIELD(matmul_gain_systolic),
-    FIELD(gaudi_refill_bytes),
-    FIELD(matmul_gain_trainium),
-    FIELD(array_refill_bytes),
-    FIELD(portable_attention_share),
-    FIELD(early_flash_share),
-    FIELD(native_ring_cost),
-    FIELD(misaligned_cost),
-    FIELD(scan_share),
-    FIELD(fused_traffic),
-    FIELD(native_traffic),
-    FIELD(eager_traffic),
-    FIELD(cast_bytes),
-    FIELD(fused_adapter_traffic),
-    FIELD(unpack_traffic),
-    FIELD(routing_launches),
-    FIELD(routing_fusion_gain),
-    FIELD(looped_expert_launches),
-    FIELD(launch_us),
-    FIELD(collective_launches),
-    FIELD(overlap_contention),
-    FIELD(tensor_overlap_exposed),
-    FIELD(loose_overlap_exposed),
-    FIELD(collective_skew),
-    FIELD(rank_drift_us),
-    FIELD(jitter),
-    FIELD(optimizer_bytes),
-    FIELD(checkpoint_setup_s),
-    FIELD(host_update_gbs),
-    FIELD(host_link_efficiency),
-    FIELD(allocator_slack),
-    FIELD(torch_logit_bytes),
-    FIELD(cached_share),
-    FIELD(workspace_gib),
-    FIELD(context_gib),
-    FIELD(communicator_gib),
-    FIELD(fragmentation),
-    FIELD(early_fragmentation),
-    {0},
-};
 
 static int find_block(struct block *blocks, int *count, struct block wanted)
 {
@@ -68,6 +19,17 @@ static int find_block(struct block *blocks, int *count, struct block wanted)
         blocks[(*count)++] = wanted;
     }
     return at;
+}
+
+/* Backward costs twice forward. A frozen block skips its weight gradients, or the whole pass. */
+static void count_flops(const struct job *job, struct block *block)
+{
+    const struct token_flops forward = token_flops_of(job->model, block->kind, job->recipe.seq_len);
+    const bool has_adapters = block->has_backward && job->recipe.method != METHOD_FULL;
+    block->adapter_parameters = has_adapters ? forward.adapter_widths * job->recipe.lora_rank : 0;
+    block->flops_per_token = (1 + block->has_backward + block->is_trained) * forward.of_weights +
+                             (1 + 2 * block->has_backward) * forward.of_mixing +
+                             3 * 2 * block->adapter_parameters;
 }
 
 static void list_blocks(struct arena *arena, struct job *job)
@@ -88,11 +50,13 @@ static void list_blocks(struct arena *arena, struct job *job)
     for (int layer = 0; layer < model->layers; layer++) {
         const bool learns = layer >= job->recipe.frozen_layers;
         const struct block wanted = {BLOCK_LAYER, &model->kinds[model->kind_of_layer[layer]],
-                                     .has_backward = learns, .is_trained = learns && is_full,
-                                     .has_adapters = learns && !is_full};
+                                     .has_backward = learns, .is_trained = learns && is_full};
         block_of_layer[layer] = find_block(blocks, &job->block_count, wanted);
         blocks[block_of_layer[layer]].count++;
         job->experts = greatest_common_divisor(job->experts, wanted.kind->mlp.experts);
+    }
+    for (int i = HEAD_BLOCK; i < job->block_count; i++) {
+        count_flops(job, &blocks[i]);
     }
     job->blocks = blocks;
     job->block_of_layer = block_of_layer;
@@ -105,6 +69,8 @@ static void choose_software(struct arena *arena, struct job *job)
     scope_add(&scope, "method", METHOD_NAMES, job->recipe.method);
     scope_add(&scope, "optimizer", OPTIMIZER_NAMES, job->recipe.optimizer);
     scope_add(&scope, "offload", OFFLOAD_NAMES, job->recipe.offload);
+    scope_add(&scope, "fp8_experts", SWITCH_NAMES,
+              job->model->storage.experts == DTYPE_FP8 && job->experts > 0);
     job->software = software_resolve(&job->recipe.software, &job->cluster, &scope);
     scope_add_model(&scope, job->model);
     scope_add(&scope, "gpus", NULL, job->gpus);
@@ -129,32 +95,12 @@ const struct job *job_new(struct arena *arena, const struct model *model,
     list_blocks(arena, job);
     choose_software(arena, job);
     job->links = links_new(arena, &job->cluster, constants);
-    constants_fill(constants, FIELDS, &job->constants);
+    job->constants = train_constants_of(constants);
     /* The slowest of n normal draws lies about sqrt(2 ln n) deviations above their mean. */
     job->jitter_share = job->constants.jitter * sqrt(2 * log(gpus));
-    job->device = step_device(job, constants);
+    job->device = step_device(cluster, &job->software, &job->constants, constants);
+    job->features = training_features(model, &job->software, &job->constants);
     return job;
-}
-
-/* Adapters go on every matrix of attention and of the dense MLP, but not on routed experts. */
-double block_adapter_parameters(const struct job *job, const struct block *block)
-{
-    if (!block->has_adapters) {
-        return 0;
-    }
-    const struct mixer *mixer = &block->kind->mixer;
-    const struct mlp *mlp = &block->kind->mlp;
-    double widths = 0;
-    for (int i = 0; i < mixer->projection_count; i++) {
-        const struct projection *projection = &mixer->projections[i];
-        /* K and V are listed as one matrix, and each has an adapter of its own. */
-        const double matrices = projection->split == SPLIT_KV_HEADS ? 2 : 1;
-        widths += matrices * projection->inputs + projection->outputs;
-    }
-    if (mlp->dense_ffn > 0) {
-        widths += (mlp->gated ? 3.0 : 2.0) * (job->model->hidden + mlp->dense_ffn);
-    }
-    return widths * job->recipe.lora_rank;
 }
 
 double job_trained_parameters(const struct job *job)
@@ -166,8 +112,8 @@ double job_trained_parameters(const struct job *job)
     parameters += job->blocks[HEAD_BLOCK].is_trained && !model->tied_embeddings ? table : 0;
     for (int i = FIRST_LAYER_BLOCK; i < job->block_count; i++) {
         const struct block *block = &job->blocks[i];
-        parameters += block->count * (block->is_trained ? block->kind->parameters
-                                                        : block_adapter_parameters(job, block));
+        parameters += block->count *
+                      (block->is_trained ? block->kind->parameters : block->adapter_parameters);
     }
     return parameters;
 }
@@ -180,30 +126,11 @@ double job_optimizer_bytes(const struct job *job)
     return dtype_bytes(DTYPE_FP32) + MOMENT_BYTES[job->recipe.optimizer];
 }
 
-static double active_parameters(const struct layer_kind *kind)
-{
-    const struct mlp *mlp = &kind->mlp;
-    const double unvisited =
-        mlp->experts > 0 ? 1 - (double)mlp->experts_per_token / mlp->experts : 0;
-    return kind->parameters - kind->small_parameters - kind->expert_parameters * unvisited;
-}
-
-/* Backward costs twice forward. A frozen block skips its weight gradients, or the whole pass. */
 double job_flops_per_token(const struct job *job)
 {
-    const struct model *model = job->model;
-    double flops = 3 * model_forward_flops_per_token(model, job->recipe.seq_len);
-    flops -= job->blocks[HEAD_BLOCK].is_trained ? 0 : 2.0 * model->vocab * model->hidden;
-    for (int i = FIRST_LAYER_BLOCK; i < job->block_count; i++) {
-        const struct block *block = &job->blocks[i];
-        const struct mixer *mixer = &block->kind->mixer;
-        const double matmul_flops = 2 * active_parameters(block->kind);
-        const double mixing_flops = mixer_flops_per_token(mixer, job->recipe.seq_len);
-        if (!block->has_backward) {
-            flops -= block->count * 2 * (matmul_flops + mixing_flops);
-        } else if (!block->is_trained) {
-            flops -= block->count * (matmul_flops - 3 * 2 * block_adapter_parameters(job, block));
-        }
+    double flops = 0;
+    for (int i = 0; i < job->block_count; i++) {
+        flops += job->blocks[i].count * job->blocks[i].flops_per_token;
     }
     return flops;
 }

@@ -2,11 +2,11 @@
 #ifndef RIDGE_TRAIN_JOB_H
 #define RIDGE_TRAIN_JOB_H
 
-#include "model/model.h"
+#include "ops/lower.h"
 #include "perf/collective.h"
-#include "perf/kernel.h"
 #include "stack/rules.h"
 #include "stack/software.h"
+#include "train/tuning.h"
 
 enum method { METHOD_FULL, METHOD_LORA, METHOD_QLORA };
 enum optimizer { OPTIMIZER_ADAM, OPTIMIZER_ADAM_8BIT, OPTIMIZER_SGD, OPTIMIZER_MUON };
@@ -30,53 +30,6 @@ struct recipe {
     struct software_choice software;
 };
 
-/* See catalog/constants/train.yaml. */
-struct train_constants {
-    double matmul_gain;
-    double matmul_gain_hopper;
-    double blackwell_step_pj;
-    double matmul_gain_amd;
-    double stock_rocm_share;
-    double matmul_gain_systolic;
-    double gaudi_refill_bytes;
-    double matmul_gain_trainium;
-    double array_refill_bytes;
-    double portable_attention_share;
-    double early_flash_share;
-    double native_ring_cost;
-    double misaligned_cost;
-    double scan_share;
-    double fused_traffic;
-    double native_traffic;
-    double eager_traffic;
-    double cast_bytes;
-    double fused_adapter_traffic;
-    double unpack_traffic;
-    double routing_launches;
-    double routing_fusion_gain;
-    double looped_expert_launches;
-    double launch_us;
-    double collective_launches;
-    double overlap_contention;
-    double tensor_overlap_exposed;
-    double loose_overlap_exposed;
-    double collective_skew;
-    double rank_drift_us;
-    double jitter;
-    double optimizer_bytes;
-    double checkpoint_setup_s;
-    double host_update_gbs;
-    double host_link_efficiency;
-    double allocator_slack;
-    double torch_logit_bytes;
-    double cached_share;
-    double workspace_gib;
-    double context_gib;
-    double communicator_gib;
-    double fragmentation;
-    double early_fragmentation;
-};
-
 enum block_role { BLOCK_EMBEDDING, BLOCK_HEAD, BLOCK_LAYER };
 
 /* What pipeline stages are made of. Equal layers share one block. */
@@ -84,9 +37,10 @@ struct block {
     enum block_role role;
     const struct layer_kind *kind; /* of a layer */
     int count;
-    bool has_backward; /* false below the first trained layer */
-    bool is_trained;   /* its own weights change; adapters aside */
-    bool has_adapters;
+    bool has_backward;         /* false below the first trained layer */
+    bool is_trained;           /* its own weights change; adapters aside */
+    double adapter_parameters; /* of one block, whole */
+    double flops_per_token;    /* of one block, forward and backward */
 };
 
 enum { EMBEDDING_BLOCK, HEAD_BLOCK, FIRST_LAYER_BLOCK };
@@ -101,6 +55,7 @@ struct job {
     const char *preset_mistake; /* NULL, unless a file of catalog/stacks/ is wrong */
     struct train_constants constants;
     struct device device;
+    struct op_features features;
     const struct links *links;
     const struct block *blocks;
     int block_count;
@@ -114,8 +69,6 @@ const struct job *job_new(struct arena *arena, const struct model *model,
                           const struct cluster *cluster, int gpus, const struct recipe *recipe,
                           const struct constants *constants);
 
-/* Of one block, whole. */
-double block_adapter_parameters(const struct job *job, const struct block *block);
 double job_trained_parameters(const struct job *job);
 /* What the optimizer keeps for a trained parameter, its fp32 master copy included. */
 double job_optimizer_bytes(const struct job *job);

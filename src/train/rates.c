@@ -1,74 +1,77 @@
 #include "train/rates.h"
 
 /* What the vendor's libraries make of the part, and the power that the step leaves its matmuls. */
-static double stack_gain(const struct job *job)
+static double stack_gain(const struct accelerator *part, const struct software *software,
+                         const struct train_constants *tuning)
 {
-    const struct accelerator *part = &job->cluster.accelerator;
-    const struct train_constants *constants = &job->constants;
     if (part->vendor == VENDOR_AWS) {
-        return constants->matmul_gain_trainium;
+        return tuning->matmul_gain_trainium;
     }
     if (part->vendor == VENDOR_AMD) {
-        return constants->matmul_gain_amd *
-               (job->software.has_stock_rocm ? constants->stock_rocm_share : 1);
+        return tuning->matmul_gain_amd * (software->has_stock_rocm ? tuning->stock_rocm_share : 1);
     }
     if (part->kind == ENGINE_SYSTOLIC && part->vendor != VENDOR_INTEL) {
-        return constants->matmul_gain_systolic;
+        return tuning->matmul_gain_systolic;
     }
-    return part->compute_capability == HOPPER ? constants->matmul_gain_hopper
-                                              : constants->matmul_gain;
+    return part->compute_capability == HOPPER ? tuning->matmul_gain_hopper : tuning->matmul_gain;
 }
 
 /* Blackwell's parts differ little in a short benchmark, but sustain what their power pays for. */
-static double power_gain(const struct job *job, const struct constants *constants)
+static double power_gain(struct cluster rated, const struct train_constants *tuning,
+                         const struct constants *constants)
 {
-    struct cluster rated = job->cluster;
     struct accelerator *part = &rated.accelerator;
     if (!accelerator_is_blackwell_hbm(part) || part->tdp_w <= 0) {
         return INFINITY;
     }
     part->power_limit_w = part->tdp_w;
     rated.health = SOUND_HEALTH;
-    return part->tdp_w / (job->constants.blackwell_step_pj * PICO) /
-           device_of(&rated, constants, "vendor").matmul_flops[DTYPE_BF16];
+    enum { LARGE = 8192 };
+    const struct kernel matmul = {KERNEL_MATMUL, DTYPE_BF16, DTYPE_BF16,
+                                  .matmul = {LARGE, LARGE, LARGE, 1}};
+    const struct device device = device_of(&rated, constants, KERNELS_VENDOR);
+    const double timed_flops = kernel_flops(&matmul) / kernel_time(&device, &matmul).total_s;
+    return part->tdp_w / (tuning->blackwell_step_pj * PICO) / timed_flops;
 }
 
-static double attention_gain(const struct job *job)
+static double attention_gain(const struct software *software, const struct train_constants *tuning)
 {
-    const struct train_constants *constants = &job->constants;
     double gain = 1;
-    if (job->software.attention_tuning == TUNING_PORTABLE) {
-        gain = constants->portable_attention_share;
-    } else if (job->software.attention_tuning == TUNING_FIRST_YEAR) {
-        gain = sqrt(constants->portable_attention_share); /* half way to the mature kernel */
+    if (software->attention_tuning == TUNING_PORTABLE) {
+        gain = tuning->portable_attention_share;
+    } else if (software->attention_tuning == TUNING_FIRST_YEAR) {
+        gain = sqrt(tuning->portable_attention_share); /* half way to the mature kernel */
     }
-    return job->software.has_early_flash ? gain * constants->early_flash_share : gain;
+    return software->has_early_flash ? gain * tuning->early_flash_share : gain;
 }
 
 /* An array reads its operands again for each block, which tells where FLOPs outgrow bandwidth. */
-static double refilled_flops(const struct job *job, const struct device *device, double flops)
+static double refilled_flops(const struct accelerator *part, const struct train_constants *tuning,
+                             const struct device *device, double flops)
 {
-    const struct accelerator *part = &job->cluster.accelerator;
     if (part->kind != ENGINE_SYSTOLIC || flops <= 0) {
         return flops;
     }
-    const double bytes = part->vendor == VENDOR_INTEL ? job->constants.gaudi_refill_bytes
-                                                      : job->constants.array_refill_bytes;
+    const double bytes =
+        part->vendor == VENDOR_INTEL ? tuning->gaudi_refill_bytes : tuning->array_refill_bytes;
     return 1 / soft_max(1 / flops, bytes / device->stream_bytes_per_s);
 }
 
-struct device step_device(const struct job *job, const struct constants *constants)
+struct device step_device(const struct cluster *cluster, const struct software *software,
+                          const struct train_constants *tuning, const struct constants *constants)
 {
-    const struct cluster *cluster = &job->cluster;
-    struct device device = device_of(cluster, constants, "vendor");
-    const double gain = stack_gain(job);
-    const double matmul_gain = min_of(gain, power_gain(job, constants));
+    const struct accelerator *part = &cluster->accelerator;
+    struct device device = device_of(cluster, constants, software->kernels);
+    kernel_set_borrow(&device.kernels, KERNEL_PREFILL_ATTENTION, VARIANT_BF16,
+                      software->attention_kernels);
+    const double gain = stack_gain(part, software, tuning);
+    const double matmul_gain = min_of(gain, power_gain(*cluster, tuning, constants));
     for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) {
         device.matmul_flops[dtype] =
-            min_of(refilled_flops(job, &device, device.matmul_flops[dtype] * matmul_gain),
-                   cluster->accelerator.peak_flops[dtype] * cluster->health.compute);
+            min_of(refilled_flops(part, tuning, &device, device.matmul_flops[dtype] * matmul_gain),
+                   part->peak_flops[dtype] * cluster->health.compute);
     }
-    device.attention_flops =
-        refilled_flops(job, &device, device.attention_flops * gain * attention_gain(job));
+    device.attention_flops = refilled_flops(
+        part, tuning, &device, device.attention_flops * gain * attention_gain(software, tuning));
     return device;
 }

@@ -2,9 +2,11 @@
 #ifndef RIDGE_TRAIN_RATES_H
 #define RIDGE_TRAIN_RATES_H
 
-#include "train/job.h"
+#include "perf/kernel.h"
+#include "stack/software.h"
+#include "train/tuning.h"
 
-/* Reads the job's cluster, software and constants. */
-struct device step_device(const struct job *job, const struct constants *constants);
+struct device step_device(const struct cluster *cluster, const struct software *software,
+                          const struct train_constants *tuning, const struct constants *constants);
 
 #endif

@@ -155,8 +155,7 @@ static const struct slice_costs *current_slice(struct search *search, size_t mic
     for (int i = 0; i < job->block_count; i++) {
         const struct block *block = &job->blocks[i];
         if (!has_dense || (block->role == BLOCK_LAYER && block->kind->mlp.experts > 0)) {
-            block_times(&slice, block, blocks[i].time);
-            block_memories(&slice, block, blocks[i].memory);
+            block_cost_of(&slice, block, &blocks[i]);
         }
         for (int mode = 0; mode < RECOMPUTE_COUNT; mode++) {
             costs->model_s[mode] += job->blocks[i].count * blocks[i].time[mode].total_s;

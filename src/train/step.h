@@ -2,6 +2,7 @@
 #ifndef RIDGE_TRAIN_STEP_H
 #define RIDGE_TRAIN_STEP_H
 
+#include "train/block_cost.h"
 #include "train/pipeline.h"
 #include "train/sharding.h"
 

@@ -1,6 +1,7 @@
 #include "fuzz/fuzz.h"
 
 #include "model/load.h"
+#include "ops/flops.h"
 
 #include <stdlib.h>
 
@@ -12,7 +13,7 @@ static void check(const struct model *model)
     const double figures[] = {active,
                               model_parameters(model) - active,
                               model_weight_bytes(model),
-                              model_forward_flops_per_token(model, CONTEXT_TOKENS),
+                              forward_flops_per_token(model, CONTEXT_TOKENS),
                               model_cache_bytes(model, DTYPE_FP8, CONTEXT_TOKENS),
                               model->vision_parameters};
     for (size_t i = 0; i < COUNT_OF(figures); i++) {

@@ -6,7 +6,7 @@
 static const char *const PARTS[] = {"v100-sxm", "a100-sxm-80gb", "l40s",   "h100-sxm", "h20",
                                     "b200",     "gb300",         "mi355x", "tpu-v6e",  "rtx-5090"};
 
-static struct device device_for(const char *flags, const char *library)
+static struct device device_for(const char *flags, enum kernel_library library)
 {
     const struct cluster cluster =
         test_cluster(arena_printf(test_arena(), "--accelerator %s", flags));
@@ -95,7 +95,7 @@ static void time_never_falls_with_size_nor_below_the_roofline(void **state)
     (void)state;
     uint64_t seed = 1;
     for (size_t i = 0; i < COUNT_OF(PARTS) * 3; i++) {
-        const struct device device = device_for(PARTS[i / 3], KERNEL_LIBRARY_NAMES[i % 3]);
+        const struct device device = device_for(PARTS[i / 3], (enum kernel_library)(i % 3));
         for (int round = 0; round < 200; round++) {
             struct kernel kernel = {(enum kernel_kind)(round % PROFILED_KINDS),
                                     draw_dtype(&seed, &device)};
@@ -107,7 +107,8 @@ static void time_never_falls_with_size_nor_below_the_roofline(void **state)
     }
 }
 
-static void assert_profile(const char *part, const char *library, struct profile_key expected)
+static void assert_profile(const char *part, enum kernel_library library,
+                           struct profile_key expected)
 {
     const struct device device = device_for(part, library);
     const struct profile_key key = device.kernels.profiles[expected.kind][expected.variant]->key;
@@ -118,18 +119,18 @@ static void what_has_no_timings_inherits_from_the_nearest(void **state)
 {
     (void)state;
     struct profile_key key = {KERNEL_DECODE_ATTENTION, ARCHITECTURE_HOPPER, KERNELS_VLLM};
-    assert_profile("h100", "vllm", key);
-    assert_profile("h100 --mig 3g.40gb", "vllm", key);
-    assert_profile("mi300x", "vllm", key);
+    assert_profile("h100", KERNELS_VLLM, key);
+    assert_profile("h100 --mig 3g.40gb", KERNELS_VLLM, key);
+    assert_profile("mi300x", KERNELS_VLLM, key);
     key.architecture = ARCHITECTURE_AMPERE;
-    assert_profile("v100-sxm", "vllm", key);
-    assert_profile("mi250x", "vllm", key);
+    assert_profile("v100-sxm", KERNELS_VLLM, key);
+    assert_profile("mi250x", KERNELS_VLLM, key);
     key.architecture = ARCHITECTURE_BLACKWELL;
-    assert_profile("b300", "vllm", key);
-    assert_profile("tpu-v6e", "vllm",
+    assert_profile("b300", KERNELS_VLLM, key);
+    assert_profile("tpu-v6e", KERNELS_VLLM,
                    (struct profile_key){KERNEL_MATMUL, ARCHITECTURE_GENERIC, KERNELS_VENDOR});
     /* vLLM's own were timed without CUDA graphs. */
-    assert_profile("h100", "vllm",
+    assert_profile("h100", KERNELS_VLLM,
                    (struct profile_key){KERNEL_MATMUL, ARCHITECTURE_HOPPER, KERNELS_VENDOR,
                                         VARIANT_FP8_BLOCK});
 }
@@ -141,7 +142,7 @@ static void profiles_are_shares_of_rates_that_a_caller_may_scale(void **state)
                                  .matmul = {16384, 16384, 16384, 1}};
     const struct kernel thin = {KERNEL_MATMUL, DTYPE_BF16, DTYPE_BF16,
                                 .matmul = {1, 65536, 16384, 1}};
-    const struct device device = device_for("h100", "vendor");
+    const struct device device = device_for("h100", KERNELS_VENDOR);
     struct device slow = device;
     slow.matmul_flops[DTYPE_BF16] /= 2;
     slow.stream_bytes_per_s /= 2;
@@ -154,7 +155,7 @@ static void profiles_are_shares_of_rates_that_a_caller_may_scale(void **state)
 static void only_a_benchmark_finds_its_cache_in_l2(void **state)
 {
     (void)state;
-    const struct device device = device_for("l40s", "sglang");
+    const struct device device = device_for("l40s", KERNELS_SGLANG);
     struct kernel kernel = {KERNEL_DECODE_ATTENTION, DTYPE_BF16, DTYPE_BF16,
                             .attention = {8, 1, 1024, 32, 8, 128, 128}};
     const double cache_bytes = 8 * 1024 * 8 * 256 * 2;
@@ -166,7 +167,7 @@ static void only_a_benchmark_finds_its_cache_in_l2(void **state)
 static void one_token_reads_its_own_experts_and_many_read_all(void **state)
 {
     (void)state;
-    const struct device device = device_for("h100", "vllm");
+    const struct device device = device_for("h100", KERNELS_VLLM);
     const double expert_bytes = 3.0 * 4096 * 1536 * 2;
     struct kernel kernel = {KERNEL_EXPERTS, DTYPE_BF16, DTYPE_BF16,
                             .experts = {1, 4096, 1536, 128, 8, 1, .gated = true, .evenness = 2}};

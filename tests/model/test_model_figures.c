@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "model/builtin.h"
+#include "ops/flops.h"
 
 static void latent_attention_caches_its_latent_only(void **state)
 {
@@ -38,8 +39,7 @@ static void windowed_layers_compute_their_window_only(void **state)
     const double per_key = 2.0 * 64 * (64 + 64);
     const double window_keys = 128 - 128.0 * 128 / (2 * 4096);
     assert_near(mixer_attended_tokens(&model.kinds[0].mixer, 4096), 128, 0);
-    assert_near(model_forward_flops_per_token(&model, 4096) -
-                    model_forward_flops_per_token(&model, 0),
+    assert_near(forward_flops_per_token(&model, 4096) - forward_flops_per_token(&model, 0),
                 12 * per_key * (window_keys + 2048), 1e-12);
 }
 
@@ -49,7 +49,7 @@ static void flops_are_two_for_each_weight_that_a_token_passes(void **state)
     const struct model model = test_model("--model mixtral-8x7b");
     const double looked_up = 32000.0 * 4096;
     const double norms = (2 * 32 + 1) * 4096.0;
-    assert_near(model_forward_flops_per_token(&model, 0),
+    assert_near(forward_flops_per_token(&model, 0),
                 2 * (model_active_parameters(&model) - looked_up - norms), 0);
 }
 
@@ -127,8 +127,7 @@ static void the_parts_add_up_and_figures_grow_with_context(void **state)
         const double tokens = 1 + random_below(&random, 100000);
         assert_true(model_cache_bytes(&model, DTYPE_BF16, 2 * tokens) >=
                     model_cache_bytes(&model, DTYPE_BF16, tokens));
-        assert_true(model_forward_flops_per_token(&model, tokens) >=
-                    model_forward_flops_per_token(&model, 0));
+        assert_true(forward_flops_per_token(&model, tokens) >= forward_flops_per_token(&model, 0));
     }
 }
 

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "model/builtin.h"
+#include "ops/flops.h"
 
 static struct model sample(const char *id)
 {
@@ -39,7 +40,7 @@ static const char *fingerprint(const struct model *model)
     return arena_printf(
         test_arena(), "%s %s %s %s %s %s %d %d %d %d", mixer_pattern(model),
         number_exact(model_parameters(model)).text, number_exact(model_weight_bytes(model)).text,
-        number_exact(model_forward_flops_per_token(model, tokens)).text,
+        number_exact(forward_flops_per_token(model, tokens)).text,
         number_exact(model_cache_bytes(model, DTYPE_BF16, tokens)).text,
         number_exact(model->vision_parameters).text, model->max_positions, model->prediction_layers,
         model->storage.dtype, model->storage.quantised_activations);

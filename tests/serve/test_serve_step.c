@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "hardware/reliability.h"
+#include "serve/engine.h"
 #include "serve/steady.h"
 #include "serve/terms.h"
 
@@ -137,7 +138,7 @@ static void test_all_reduces_take_as_long_as_measured(void **state)
                                                 (struct serve_layout){8, 1, 1, 1}, 0);
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         struct step_time time = {0};
-        add_links_term(&replica, CASES[i].tokens, &time);
+        add_dense_term(&replica, CASES[i].tokens, &time);
         const double each_us = time.parts_s[PART_LINKS] / ALL_REDUCES / MICRO;
         assert_true(each_us >= CASES[i].least_us && each_us <= CASES[i].most_us);
     }
@@ -179,19 +180,20 @@ static void test_old_kernels_reread_only_keys_that_heads_share(void **state)
     assert_true(ageing_of_cache_reads("--model llama-3.1-8b") > 1.1);
 }
 
-static double cost_of_splitting_a_context(const char *cluster_flags)
+static double cost_of_splitting_a_context(int engine)
 {
     static const char MODEL[] = "--model llama-3.1-8b";
-    return part_s(MODEL, cluster_flags, SERVE_VLLM, (struct step_work){128, 16384},
+    return part_s(MODEL, "--accelerator tpu-v6e", engine, (struct step_work){128, 16384},
                   PART_CACHE_READS) /
-           part_s(MODEL, cluster_flags, SERVE_VLLM, (struct step_work){2, 16384}, PART_CACHE_READS);
+           part_s(MODEL, "--accelerator tpu-v6e", engine, (struct step_work){2, 16384},
+                  PART_CACHE_READS);
 }
 
 static void test_a_tpu_pays_for_each_sequence_of_a_paged_cache(void **state)
 {
     (void)state;
-    assert_near(cost_of_splitting_a_context("--accelerator h100"), 1, 1e-9);
-    assert_true(cost_of_splitting_a_context("--accelerator tpu-v6e") > 1.3);
+    assert_near(cost_of_splitting_a_context(SERVE_GENERIC), 1, 1e-9);
+    assert_true(cost_of_splitting_a_context(SERVE_VLLM) > 1.3);
 }
 
 static void test_closed_loops_obey_littles_law(void **state)

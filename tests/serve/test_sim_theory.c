@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include "base/number.h"
+#include "serve/engine.h"
 #include "serve/sim.h"
 
 static const char ONE_A100[] = "serve --model llama-3.1-8b --accelerator a100 --gpus 1";

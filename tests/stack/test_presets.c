@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/text.h"
-#include "serve/setup.h"
+#include "serve/engine.h"
 #include "stack/nccl.h"
 #include "train/layout.h"
 

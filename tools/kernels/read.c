@@ -11,14 +11,17 @@ enum { LIMIT_BYTES = 64 << 20 };
     {                                                                                              \
 #name, offsetof(struct kernel_profile, name)                                               \
     }
-static const struct constant_field FIELDS[] = {
-    FIELD(floor),        FIELD(rate),          FIELD(bandwidth),
-    FIELD(l2_mb),        FIELD(boost),         FIELD(ramp),
-    FIELD(rows),         FIELD(tail),          FIELD(depth_ns),
-    FIELD(input_passes), FIELD(output_passes), FIELD(small_tile),
-    FIELD(softmax),      FIELD(splits),        FIELD(merge_us),
-    FIELD(head_us),      FIELD(sort_us),       FIELD(large_tile),
-    FIELD(wide_expert),  FIELD(slot_passes),   {0}};
+static const struct constant_field FIELDS[] = {FIELD(floor),         FIELD(rate),
+                                               FIELD(bandwidth),     FIELD(l2_mb),
+                                               FIELD(boost),         FIELD(ramp),
+                                               FIELD(rows),          FIELD(tail),
+                                               FIELD(depth_ns),      FIELD(input_passes),
+                                               FIELD(output_passes), FIELD(small_tile),
+                                               FIELD(softmax),       FIELD(splits),
+                                               FIELD(merge_us),      FIELD(head_us),
+                                               FIELD(unshared_ps),   FIELD(sort_us),
+                                               FIELD(large_tile),    FIELD(wide_expert),
+                                               FIELD(slot_passes),   {0}};
 _Static_assert(COUNT_OF(FIELDS) <= MAX_BOUNDS + 1, "a kind may use every field");
 
 static bool read_bound(const struct doc *entry, const char *path, struct bound *out,

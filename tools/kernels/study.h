@@ -6,7 +6,7 @@
 #include "base/list.h"
 #include "plan/kernel_plan.h"
 
-enum { MAX_BOUNDS = 20 };
+enum { MAX_BOUNDS = 24 };
 
 struct bound {
     const char *name;

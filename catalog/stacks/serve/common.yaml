@@ -20,11 +20,12 @@ features:
   launcher: {hardware == systolic or runs_compiled_plans: runtime, else: compiled-python}
   graphed_prompt_tokens: 0
 
-  # On the data-centre Blackwell, vLLM and SGLang call TensorRT-LLM's kernels.
-  has_portable_kernels:
-    kernels == vendor or hardware != gpu: off
-    compute_capability >= 100 and compute_capability < 120: off
-    else: on
+  fp4_kernels: {kernels == vendor: vendor, kernels == sglang: sglang, else: vllm}
+  # Kernels were timed in 2026, and vLLM's experts were slower before. SGLang's were not.
+  has_older_experts: {kernels == vllm and vendor == nvidia and year < 2026: on, else: off}
+  fuses_quantising: off
+  # On the data-centre Blackwell every engine calls TensorRT-LLM's experts, which do all the routing.
+  fuses_routing: {compute_capability >= 100 and compute_capability < 120: on, else: off}
   has_untuned_matmuls: {hardware == gpu and kernels != vendor: on, else: off}
   layer_fusion: {year >= 2026: extensive, year == 2025: usual, year == 2024: partial, else: minimal}
   key_rereads: {year >= 2025: none, year == 2024: some, else: many}

@@ -8,6 +8,10 @@ features:
   overlaps_scheduler: on
   runs_compiled_plans: {year < 2025: on}
   kernels: vendor
+  # Its server times several 4-bit matmuls as it warms up, and its own timings were taken without
+  # that. Among them is a CuTe DSL kernel, like the one in SGLang's timings.
+  fp4_kernels: {compute_capability >= 100 and compute_capability < 120: sglang}
+  fuses_quantising: on
   memory_percent: 0
   frees_windows: off
   # NVIDIA's quantiser gives the cache 8 bits along with the weights, and each tensor one scale.

@@ -16,7 +16,10 @@ features:
   compile: {runs_as_one_program: on, else: off}
   uses_adapter_trainer: off
 
-  kernels: vendor
+  scales_in_blocks: off
+  # vLLM's timings are of FlashAttention, and SGLang's matmuls with block scales are DeepGEMM's.
+  attention_kernels: vllm
+  kernels: {scales_in_blocks: sglang, else: vendor}
   attention:
     year < 2023 or vendor == nvidia and compute_capability < 80: standard
     else: flash

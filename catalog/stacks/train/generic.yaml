@@ -1,5 +1,7 @@
 # A lab's own code, or a vendor's port.
 features:
+  # Labs that release expert models in fp8 give them block scales, and train them so.
+  scales_in_blocks: {precision == fp8 and fp8_experts: on}
   # Earlier stacks had fused only a few operations.
   has_kernel_library: {year >= 2024: on}
   fuses_elementwise: on

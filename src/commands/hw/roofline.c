@@ -55,7 +55,8 @@ static struct timing time_matmul(const struct run *run, const struct cluster *cl
     const struct accelerator *accelerator = &cluster->accelerator;
     const struct kernel kernel = {KERNEL_MATMUL, dtype, dtype, .is_benchmark = true,
                                   .matmul = matmul};
-    const struct kernel_result result = kernel_plan(cluster, run->constants, "vendor", &kernel);
+    const struct kernel_result result =
+        kernel_plan(cluster, run->constants, KERNELS_VENDOR, &kernel);
     const double value_bytes = dtype_bytes(dtype);
     struct timing timing = {
         .accelerator = accelerator,

@@ -46,8 +46,8 @@ static void report_timings(struct run *run, const struct kernel_question *questi
                            const struct kernel_result *result)
 {
     static const char *const OWNERS[] = {"NVIDIA's", "vLLM's", "SGLang's"};
-    const struct profile_key key = result->profile;
-    const bool has_timings = key.architecture != ARCHITECTURE_GENERIC;
+    const struct profile_key key = result->profile->key;
+    const bool has_timings = !result->profile->is_assumed;
     const char *id = question->cluster.accelerator.id;
     const char *whose =
         arena_printf(run->arena, "%s %s kernels on %s", OWNERS[key.library],
@@ -61,10 +61,11 @@ static void report_timings(struct run *run, const struct kernel_question *questi
     report_text(timings, "library", NULL, KERNEL_LIBRARY_NAMES[key.library]);
     report_text(timings, "format", NULL, KERNEL_VARIANT_NAMES[key.variant]);
     if (!has_timings) {
-        report_note(run->report,
-                    "Ridge has no kernel timings of a part like %s. The time comes from its data "
-                    "sheet and assumed overheads, and the range is that of an untimed GPU.",
-                    id);
+        report_note(
+            run->report,
+            "Ridge has no timings of this kernel on a part like %s. The time comes from its data "
+            "sheet and assumed overheads, and the range is that of an untimed GPU.",
+            id);
         return;
     }
     report_note(run->report,
@@ -98,7 +99,7 @@ static bool answer_kernel(struct run *run)
     struct item *root = report_root(run->report);
     report_text(root, "kind", NULL, KERNEL_KIND_NAMES[kernel->kind]);
     report_text(root, "precision", NULL, DTYPE_NAMES[kernel->dtype]);
-    report_text(root, "library", NULL, question.library);
+    report_text(root, "library", NULL, KERNEL_LIBRARY_NAMES[question.library]);
     uncertainty_number(root, "time_us", "Time", time_s / MICRO, result.spread);
     report_remark(report_number(root, "limit_us", "Limit", result.limit_s / MICRO),
                   "the roofline, at data-sheet rates");

@@ -222,7 +222,7 @@ bool kernel_question_read(struct run *run, struct kernel_question *out)
         .kernel = {(enum kernel_kind)flags.kind, (enum dtype)int_or(flags.precision, (int)usual),
                    .is_benchmark = true},
         .cluster = hardware.clusters.items[0],
-        .library = KERNEL_LIBRARY_NAMES[library_of(flags.engine, &hardware.clusters.items[0])],
+        .library = library_of(flags.engine, &hardware.clusters.items[0]),
     };
     return hardware_require_format(run->arena, &out->cluster, out->kernel.dtype, "precision",
                                    run->error) &&

@@ -11,7 +11,7 @@ extern const struct option_group KERNEL_SHAPE_OPTIONS;
 struct kernel_question {
     struct kernel kernel;
     struct cluster cluster;
-    const char *library;
+    enum kernel_library library;
 };
 
 bool kernel_question_read(struct run *run, struct kernel_question *out);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/builtin.h"
 #include "model/load.h"
+#include "ops/flops.h"
 #include "report/chart.h"
 
 enum { SHORTEST_CHARTED_TOKENS = 256, USUAL_LONGEST_TOKENS = 1 << 17 };
@@ -20,7 +21,7 @@ static struct parameter_parts count_parts(const struct model *model)
     struct parameter_parts parts = {.other = model->other_parameters};
     for (int i = 0; i < model->kind_count; i++) {
         const struct layer_kind *kind = &model->kinds[i];
-        const double mixers = kind->count * mixer_parameters(&kind->mixer);
+        const double mixers = kind->count * mixer_parameters(&kind->mixer, 1);
         if (kind->mixer.kind == MIXER_MAMBA || kind->mixer.kind == MIXER_LINEAR) {
             parts.recurrent += mixers;
         } else {
@@ -106,7 +107,7 @@ static void report_sequence(struct run *run, const struct model *model,
                             struct model_question question)
 {
     struct item *sequence = report_section(report_root(run->report), "One sequence");
-    const double flops = model_forward_flops_per_token(model, question.sequence_tokens);
+    const double flops = forward_flops_per_token(model, question.sequence_tokens);
     const double per_token = model_kv_bytes_per_token(model, question.kv_dtype);
     const double cache = model_cache_bytes(model, question.kv_dtype, question.sequence_tokens);
     const double state = model_cache_bytes(model, question.kv_dtype, 0);

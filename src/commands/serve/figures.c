@@ -2,6 +2,7 @@
 #include "commands/serve/answer.h"
 
 #include "base/number.h"
+#include "commands/role_report.h"
 
 static void add_deployment(struct run *run, struct item *parent, const struct serve_result *service)
 {
@@ -137,6 +138,7 @@ static void add_breakdown(struct item *parent, const struct steady_state *state)
         const double time_ms = state->per_token.parts_s[part] * scale;
         report_number(bars, PARTS[part][0], time_ms > 0 ? PARTS[part][1] : NULL, time_ms);
     }
+    report_roles(parent, "The same by kind of kernel", state->per_token.roles_s, state->tpot_s);
 }
 
 static void add_caveats(struct run *run, const struct serve_result *service)

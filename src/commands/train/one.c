@@ -78,7 +78,7 @@ static void report_in_detail(struct run *run, const struct train_result *result)
     if (result->faults) {
         report_fault_costs(run, root, result->faults);
     }
-    report_breakdowns(root, plan, ON_ITS_OWN);
+    report_breakdowns(run, root, plan, ON_ITS_OWN);
     report_goodput(root, spec, outcome, ON_ITS_OWN);
     report_runners_up(run, root, plan);
     report_layout_flags(run, root, plan);

@@ -55,7 +55,7 @@ struct item *report_outcome_row(struct run *run, struct item *table, const struc
     report_text(row, "verdict", NULL, outcome_verdict(outcome));
     report_text(row, "framework", NULL, FRAMEWORK_NAMES[outcome->plan.job->software.framework]);
     report_goodput(row, spec, outcome, IN_TABLE);
-    report_breakdowns(row, &outcome->plan, IN_TABLE);
+    report_breakdowns(run, row, &outcome->plan, IN_TABLE);
     hardware_report(run, row, outcome->cluster, outcome->gpus);
     report_rent(run, row, spec, outcome);
     note_plan_caveats(run, &outcome->plan);

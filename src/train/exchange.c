@@ -1,19 +1,16 @@
-/* A block's kernels, with the communication inside it, its recomputation and the host's pace. */
-#include "train/kernels.h"
-
-/* What one kind of parallelism leaves exposed. */
-struct exchange {
-    double forward_s;
-    double backward_s;
-    double launches; /* in each pass */
-    double paired_s; /* likewise: see struct block_time */
-};
+#include "train/exchange.h"
 
 /* Ranks reach a collective at different moments, which a benchmark's tight loop does not show. */
 static double step_collective_s(const struct job *job, enum collective_op op, struct group group,
                                 double bytes)
 {
     return job->constants.collective_skew * collective_s(job->links, op, group, bytes);
+}
+
+static double copy_s(const struct job *job, double bytes)
+{
+    const struct op copy = op_stream(ROLE_ATTENTION, SITE_MIXING, bytes, 1);
+    return op_time(&job->device, &copy).total_s;
 }
 
 /* Hosts launch at their own pace, so a sum that blocks waits for the last rank to reach it. */
@@ -30,31 +27,16 @@ static double pipelined_s(const struct job *job, double transfer_s, double work_
     return exposed_share * transfer_s + exposed_s(job, (1 - exposed_share) * transfer_s, work_s);
 }
 
-/* How many times a block's output must be summed over the tensor-parallel ranks. */
-static double tensor_sums(const struct layout *layout, const struct block *block)
-{
-    if (block->role != BLOCK_LAYER) {
-        return 0.5; /* the embedding's is forward only, and the head's backward */
-    }
-    const struct mlp *mlp = &block->kind->mlp;
-    return (block->kind->mixer.kind != MIXER_NONE) +
-           (mlp->dense_ffn > 0 || (mlp->experts > 0 && layout_expert_tp(layout) > 1));
-}
-
-static struct exchange tensor_exchange(const struct slice *slice, const struct block *block,
-                                       const struct block_kernels *kernels)
+/* `sums` of `bytes` each, over the tensor-parallel ranks. */
+static struct exchange summed_exchange(const struct slice *slice, const struct block *block,
+                                       const struct passes *passes, double sums, double bytes)
 {
     const struct job *job = slice->job;
     const struct layout *layout = slice->layout;
-    if (layout->tp == 1) {
-        return (struct exchange){0};
-    }
     const struct group group = {layout->tp, 1};
-    const double bytes = slice->tokens * job->model->hidden * ACTIVATION_BYTES;
-    const double sums = tensor_sums(layout, block);
     /* Backward, Megatron sums an input's gradient while it multiplies out the weight's. */
     const bool hides_behind_gradient = job->software.fuses_accumulation && block->is_trained;
-    const double gradient_s = hides_behind_gradient ? kernels->backward.matmul_s / 4 : 0;
+    const double gradient_s = hides_behind_gradient ? passes->backward.part_s[TIME_MATMUL] / 4 : 0;
     const double waits_s = sums * drift_s(job, layout->tp);
     if (!layout->sequence_parallel) {
         const double sum_s = sums * step_collective_s(job, OP_ALL_REDUCE, group, bytes) + waits_s;
@@ -73,19 +55,40 @@ static struct exchange tensor_exchange(const struct slice *slice, const struct b
     const double share = job->software.has_kernel_library ? job->constants.tensor_overlap_exposed
                                                           : job->constants.loose_overlap_exposed;
     return (struct exchange){
-        pipelined_s(job, gather_s + scatter_s, kernels->forward.matmul_s, share),
+        pipelined_s(job, gather_s + scatter_s, passes->forward.part_s[TIME_MATMUL], share),
         share * gather_s + exposed_s(job, (1 - share) * gather_s + scatter_s + regather_s,
-                                     kernels->backward.matmul_s),
+                                     passes->backward.part_s[TIME_MATMUL]),
         2 * sums};
 }
 
-static double logit_gather_s(const struct slice *slice, const struct block *block)
+struct exchange tensor_exchange(const struct slice *slice, const struct block *block,
+                                const struct passes *passes)
 {
-    if (block->role != BLOCK_HEAD || slice->job->software.loss != LOSS_GATHERED) {
-        return 0;
+    const struct job *job = slice->job;
+    const int tp = slice->layout->tp;
+    if (tp == 1) {
+        return (struct exchange){0};
     }
-    return step_collective_s(slice->job, OP_ALL_GATHER, (struct group){slice->layout->tp, 1},
-                             slice_logits(slice) * ACTIVATION_BYTES);
+    double transfers = 0;
+    double bytes = 0;
+    for (const struct op *op = passes->ops.items; op < passes->ops.items + passes->ops.count;
+         op++) {
+        if (op->role == ROLE_TENSOR_PARALLEL) {
+            transfers += op->count;
+            bytes += op->count * op->kernel.stream.bytes;
+        }
+    }
+    if (block->role == BLOCK_LAYER) {
+        return transfers > 0 ? summed_exchange(slice, block, passes, transfers, bytes / transfers)
+                             : (struct exchange){0};
+    }
+    /* The embedding's sum is forward only, and the head's backward. The head may gather logits. */
+    struct exchange exchange = summed_exchange(
+        slice, block, passes, 0.5, slice->tokens * job->model->hidden * ACTIVATION_BYTES);
+    if (transfers > 0) {
+        exchange.forward_s += step_collective_s(job, OP_ALL_GATHER, (struct group){tp, 1}, bytes);
+    }
+    return exchange;
 }
 
 /* Of one rank's tokens: K and V if `heads` are the KV heads, or Q and the output. */
@@ -113,14 +116,14 @@ static struct exchange head_exchange(const struct slice *slice, const struct mix
         const double bytes = head_pair_bytes(slice, mixer, heads[i]) / 2;
         /* Each is also copied into the order of its destinations, and back. */
         time_s += 2 * (step_collective_s(slice->job, OP_ALL_TO_ALL, group, bytes) +
-                       stream_s(&slice->job->device, 4 * bytes));
+                       copy_s(slice->job, 4 * bytes));
     }
     return (struct exchange){time_s, time_s, 4};
 }
 
 /* Keys and values go round a ring while attention works on those that have arrived. */
 static struct exchange ring_exchange(const struct slice *slice, const struct mixer *mixer,
-                                     const struct block_kernels *kernels)
+                                     const struct passes *passes)
 {
     const struct job *job = slice->job;
     const struct layout *layout = slice->layout;
@@ -130,26 +133,25 @@ static struct exchange ring_exchange(const struct slice *slice, const struct mix
     /* After each piece the partial outputs are merged in fp32. */
     const double output_bytes =
         slice->tokens * mixer->heads / layout->tp * mixer->v_head_dim * dtype_bytes(DTYPE_FP32);
-    const double merge_s = (layout->cp - 1) * stream_s(&job->device, 2 * output_bytes);
+    const double merge_s = (layout->cp - 1) * copy_s(job, 2 * output_bytes);
     const double beside = (layout->cp - 1.0) / layout->cp;
-    const double forward_s = beside * kernels->forward.attention_s;
-    const double backward_s = beside * kernels->backward.attention_s;
+    const double forward_s = beside * passes->forward.part_s[TIME_ATTENTION];
+    const double backward_s = beside * passes->backward.part_s[TIME_ATTENTION];
     const double cost = job->software.has_kernel_library ? 0 : job->constants.native_ring_cost;
     return (struct exchange){merge_s + cost * forward_s + exposed_s(job, ring_s, forward_s),
                              merge_s + cost * backward_s + exposed_s(job, 2 * ring_s, backward_s),
                              layout->cp - 1};
 }
 
-static struct exchange context_exchange(const struct slice *slice, const struct block *block,
-                                        const struct block_kernels *kernels)
+struct exchange context_exchange(const struct slice *slice, const struct block *block,
+                                 const struct passes *passes)
 {
     if (slice->layout->cp == 1 || block->role != BLOCK_LAYER ||
         block->kind->mixer.kind == MIXER_NONE) {
         return (struct exchange){0};
     }
-    return slice->job->software.exchanges_heads
-               ? head_exchange(slice, &block->kind->mixer)
-               : ring_exchange(slice, &block->kind->mixer, kernels);
+    return slice->job->software.exchanges_heads ? head_exchange(slice, &block->kind->mixer)
+                                                : ring_exchange(slice, &block->kind->mixer, passes);
 }
 
 /* Of a token's copies, the share that is still sent if each destination gets just one. */
@@ -177,8 +179,8 @@ static double dispatch_s(const struct slice *slice, const struct mlp *mlp)
 }
 
 /* Tokens go to their experts and come back, and their gradients likewise. */
-static struct exchange expert_exchange(const struct slice *slice, const struct block *block,
-                                       const struct block_kernels *kernels)
+struct exchange expert_exchange(const struct slice *slice, const struct block *block,
+                                const struct passes *passes)
 {
     const struct job *job = slice->job;
     if (slice->layout->ep == 1 || block->role != BLOCK_LAYER || block->kind->mlp.experts == 0) {
@@ -189,89 +191,10 @@ static struct exchange expert_exchange(const struct slice *slice, const struct b
     /* One micro-batch's exchange runs beside another's kernels: wholly, if scheduled for that. */
     const bool is_hidden = job->software.hides_expert_traffic;
     if (is_hidden || job->software.overlap == OVERLAP_ALL) {
-        const double work_s = (pass_s(&kernels->forward) + pass_s(&kernels->backward)) / 2;
+        const double work_s = (pass_s(&passes->forward) + pass_s(&passes->backward)) / 2;
         pass_exposed_s = pipelined_s(job, pass_exposed_s, work_s,
                                      is_hidden ? 0 : job->constants.loose_overlap_exposed);
     }
     return (struct exchange){pass_exposed_s, pass_exposed_s, 2,
                              is_hidden ? traffic_s - pass_exposed_s : 0};
-}
-
-static double selective_s(const struct job *job, const struct block *block,
-                          const struct block_kernels *kernels)
-{
-    const struct pass *forward = &kernels->forward;
-    const double scores_s =
-        job->software.attention == ATTENTION_STANDARD ? forward->attention_s : 0;
-    const double elementwise_s = forward->memory_bound_s - kernels->routing_s;
-    const double mixer_matmul_s = forward->matmul_s - kernels->widen_s - kernels->narrow_s;
-    switch (layer_selective(job, block->kind)) {
-    case SELECTIVE_CORE_ATTENTION:
-        return forward->attention_s;
-    case SELECTIVE_ELEMENTWISE:
-        return scores_s + elementwise_s / 2 + kernels->expand_s;
-    case SELECTIVE_ALTERNATE:
-        return scores_s + elementwise_s + (mixer_matmul_s + kernels->widen_s) / 2;
-    default:
-        return forward->attention_s + elementwise_s + kernels->widen_s;
-    }
-}
-
-/* The host runs ahead of the GPU, so its pace matters only when it is the slower of the two. */
-static void add_launch_wait(const struct job *job, double launches, struct block_time *time)
-{
-    for (int part = 0; part < BLOCK_TIME_PARTS; part++) {
-        time->total_s += time->part_s[part];
-    }
-    if (!job->software.runs_as_one_program) {
-        const double busy_s = time->total_s;
-        time->total_s = soft_max(busy_s, launches * job->constants.launch_us * MICRO);
-        time->part_s[TIME_LAUNCH] = time->total_s - busy_s;
-    }
-}
-
-void block_times(const struct slice *slice, const struct block *block, struct block_time *times)
-{
-    const struct job *job = slice->job;
-    const struct block_kernels kernels = block_kernels(slice, block);
-    struct exchange tensor = tensor_exchange(slice, block, &kernels);
-    tensor.forward_s += logit_gather_s(slice, block);
-    const struct exchange exchanges[] = {tensor, context_exchange(slice, block, &kernels),
-                                         expert_exchange(slice, block, &kernels)};
-    static const enum time_part EXCHANGE_PARTS[] = {TIME_TENSOR, TIME_CONTEXT, TIME_EXPERT};
-    const bool can_recompute = block->role == BLOCK_LAYER && block->has_backward;
-
-    for (int mode = 0; mode < RECOMPUTE_COUNT; mode++) {
-        struct block_time *time = &times[mode];
-        *time = (struct block_time){
-            .part_s[TIME_MATMUL] = kernels.forward.matmul_s + kernels.backward.matmul_s,
-            .part_s[TIME_ATTENTION] = kernels.forward.attention_s + kernels.backward.attention_s,
-            .part_s[TIME_MEMORY_BOUND] =
-                kernels.forward.memory_bound_s + kernels.backward.memory_bound_s,
-            .forward_s = pass_s(&kernels.forward),
-        };
-        const double forwards = can_recompute && mode == RECOMPUTE_FULL ? 2 : 1;
-        double launches = forwards * kernels.forward.launches + kernels.backward.launches;
-        for (size_t i = 0; i < COUNT_OF(exchanges); i++) {
-            time->part_s[EXCHANGE_PARTS[i]] =
-                forwards * exchanges[i].forward_s + block->has_backward * exchanges[i].backward_s;
-            time->forward_s += exchanges[i].forward_s;
-            time->paired_s += (forwards + block->has_backward) * exchanges[i].paired_s;
-            launches += (forwards + block->has_backward) * exchanges[i].launches *
-                        job->constants.collective_launches;
-        }
-        if (can_recompute && mode == RECOMPUTE_SELECTIVE) {
-            time->part_s[TIME_RECOMPUTE] = selective_s(job, block, &kernels);
-            launches +=
-                kernels.forward.launches * time->part_s[TIME_RECOMPUTE] / pass_s(&kernels.forward);
-            /* That policy keeps what was scattered, but gathers each half's input again. */
-            const bool regathers = layer_selective(job, block->kind) == SELECTIVE_ALTERNATE;
-            time->part_s[TIME_TENSOR] += regathers ? tensor.forward_s / 2 : 0;
-        } else if (can_recompute && mode == RECOMPUTE_FULL) {
-            const bool skips = job->software.recompute_stops_early && block->kind->mlp.experts == 0;
-            time->part_s[TIME_RECOMPUTE] =
-                pass_s(&kernels.forward) - (skips ? kernels.narrow_s : 0);
-        }
-        add_launch_wait(job, launches, time);
-    }
 }

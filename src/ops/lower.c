@@ -1,0 +1,334 @@
+/*
+ * What a backward pass keeps follows Korthikanti et al., "Reducing Activation Recomputation in
+ * Large Transformer Models", 2022, extended to gated MLPs, latent attention, experts and 8 bits.
+ */
+#include "ops/lower.h"
+
+static double value_bytes(const struct shard *shard)
+{
+    return dtype_bytes(shard->features->wide.stored);
+}
+
+/* A matmul keeps its input in the format that it multiplies in. */
+static double input_bytes(const struct shard *shard, const struct weight_format *format)
+{
+    return min_of(dtype_bytes(format->arithmetic), value_bytes(shard));
+}
+
+/* Whose normed values a split matmul keeps for its weight's gradient. */
+static double normed_tokens(const struct shard *shard)
+{
+    return shard->features->regathers_inputs ? shard->residual_tokens : shard->tokens;
+}
+
+static struct kernel weight_kernel(enum kernel_kind kind, const struct weight_format *format)
+{
+    return (struct kernel){.kind = kind,
+                           .dtype = format->arithmetic,
+                           .stored = format->stored,
+                           .stored_bytes = format->stored_bytes,
+                           .block_scales = format->block_scales};
+}
+
+static struct op *add_linear(struct op_list *ops, enum op_site site,
+                             const struct weight_format *format, double rows, struct matrix matrix)
+{
+    struct op *op = op_add(ops, (struct op){ROLE_MATMUL, site, weight_kernel(KERNEL_MATMUL, format),
+                                            .count = 1, .matrices = 1});
+    op->kernel.matmul.rows = rows;
+    op->kernel.matmul.columns = matrix.outputs;
+    op->kernel.matmul.depth = matrix.inputs;
+    op->kernel.matmul.batches = 1;
+    op->kernel.matmul.rows_vary = format->rows_vary;
+    op->kernel.matmul.quantises_input = format->quantises_input;
+    return op;
+}
+
+/* It reads and writes this many values, where it is one kernel each way. */
+static struct op *add_elementwise(const struct shard *shard, struct op_list *ops, enum op_site site,
+                                  enum fusion_need need, double values, double backward_traffic)
+{
+    const struct stream_cost cost = shard->features->elementwise[need];
+    struct op *op =
+        op_add(ops, op_stream(ROLE_ELEMENTWISE, site, values * value_bytes(shard) * cost.traffic,
+                              cost.kernels));
+    op->backward_traffic = backward_traffic;
+    return op;
+}
+
+static void add_tensor_sum(const struct shard *shard, struct op_list *ops, double token_bytes)
+{
+    if (shard->tp > 1) {
+        op_add(ops, op_stream(ROLE_TENSOR_PARALLEL, SITE_RESIDUAL, shard->tokens * token_bytes, 1));
+    }
+}
+
+static struct op *add_norm(const struct shard *shard, struct op_list *ops, double values)
+{
+    const bool is_native = shard->model->has_layer_norm;
+    struct op *op = add_elementwise(shard, ops, SITE_NORM, is_native ? NEEDS_NOTHING : NEEDS_FUSING,
+                                    2 * values, 2);
+    op->kept_bytes =
+        !is_native && shard->features->keeps_fp32_norms ? values * dtype_bytes(DTYPE_FP32) : 0;
+    return op;
+}
+
+/* The norm before, and the residual sum after, one half of a layer. */
+static void add_residual(const struct shard *shard, struct op_list *ops,
+                         const struct weight_format *format, bool ends_layer)
+{
+    const struct op_features *features = shard->features;
+    const double hidden = shard->model->hidden;
+    const double values = shard->residual_tokens * hidden;
+    add_norm(shard, ops, features->fuses_residual ? 2 * values : values)->kept_bytes +=
+        normed_tokens(shard) * hidden * input_bytes(shard, format);
+    if (!features->fuses_residual) {
+        const double masks = features->applies_dropout;
+        /* The layer's last sum is the next one's input, and is counted as that. */
+        add_elementwise(shard, ops, SITE_RESIDUAL, NEEDS_NOTHING, (3 + masks) * values,
+                        (3 + 3 * masks) / (3 + masks))
+            ->kept_bytes = values * (masks + (ends_layer ? 0 : value_bytes(shard)));
+    }
+}
+
+/* It keeps a copy of the mixer's output if it needs that narrower, or in another order. */
+static void add_output(const struct shard *shard, struct op_list *ops, struct matrix matrix)
+{
+    const struct weight_format *format = &shard->features->mixer;
+    const double bytes = input_bytes(shard, format);
+    const bool is_copied = bytes < value_bytes(shard) || shard->cp > 1;
+    add_linear(ops, SITE_OUTPUT, format, shard->tokens, matrix)->kept_bytes =
+        is_copied ? shard->tokens * matrix.inputs * bytes : 0;
+    add_tensor_sum(shard, ops, matrix.outputs * value_bytes(shard));
+}
+
+/* Returns the values that its heads are given. Matrices that read the same input are joined. */
+static double add_projections(const struct shard *shard, struct op_list *ops,
+                              const struct mixer *mixer)
+{
+    struct op *joined[2] = {NULL, NULL}; /* of those that are split, and those that are not */
+    double head_values = 0;
+    for (int i = 0; i < mixer->projection_count; i++) {
+        const struct matrix matrix = projection_shard(mixer, i, shard->tp);
+        const enum split split = mixer->projections[i].split;
+        if (split == SPLIT_INPUT) {
+            add_output(shard, ops, matrix);
+            continue;
+        }
+        const bool is_whole = split == SPLIT_NONE;
+        const bool reads_input = matrix.inputs == shard->model->hidden;
+        struct op *op = reads_input ? joined[is_whole] : NULL;
+        if (!op) {
+            const bool expands = !is_whole && (!reads_input || mixer->kind == MIXER_MLA);
+            op =
+                add_linear(ops, expands ? SITE_EXPANSION : SITE_PROJECTION, &shard->features->mixer,
+                           is_whole ? shard->residual_tokens : shard->tokens,
+                           (struct matrix){matrix.inputs, 0});
+            op->matrices = 0;
+        }
+        op->kernel.matmul.columns += matrix.outputs;
+        op->matrices += split == SPLIT_KV_HEADS ? 2 : 1; /* K and V are listed as one */
+        op->kept_bytes += shard->tokens * matrix.outputs * value_bytes(shard);
+        joined[is_whole] = reads_input ? op : joined[is_whole];
+        head_values += is_whole ? 0 : shard->tokens * matrix.outputs;
+    }
+    return head_values;
+}
+
+/* Queries and keys are each copied out of the joined projection, and normed. */
+static void add_qk_norms(const struct shard *shard, struct op_list *ops, const struct mixer *mixer)
+{
+    const double heads[] = {(double)mixer->heads / shard->tp,
+                            mixer->kv_heads * mixer_cache_share(mixer, shard->tp)};
+    for (size_t i = 0; i < COUNT_OF(heads); i++) {
+        const double values = shard->tokens * heads[i] * mixer->qk_head_dim;
+        add_elementwise(shard, ops, SITE_NORM, NEEDS_NOTHING, 2 * values, 1);
+        add_norm(shard, ops, values)->kept_bytes += values * value_bytes(shard);
+    }
+    if (mixer->qk_norm == QK_SPAN_ALL_HEADS) {
+        add_tensor_sum(shard, ops, 2 * dtype_bytes(DTYPE_FP32)); /* of each token's squares */
+    }
+}
+
+/* Each latent has a norm, and each head's key is joined to the rotary part that all share. */
+static void add_latent_steps(const struct shard *shard, struct op_list *ops,
+                             const struct mixer *mixer)
+{
+    for (int i = 0; i < mixer->projection_count; i++) {
+        const struct projection *projection = &mixer->projections[i];
+        if (projection->split == SPLIT_OUTPUT && projection->inputs != shard->model->hidden) {
+            add_norm(shard, ops, shard->residual_tokens * projection->inputs);
+        }
+    }
+    const double values = shard->tokens * mixer->heads / shard->tp * mixer->rope_dim;
+    add_elementwise(shard, ops, SITE_EXPANSION, NEEDS_NOTHING, 2 * values, 1)->kept_bytes =
+        values * value_bytes(shard);
+}
+
+/* Around a scan: its inputs are split and convolved, and its output normed and gated. */
+static void add_recurrent_steps(const struct shard *shard, struct op_list *ops,
+                                const struct mixer *mixer, double input_values)
+{
+    const double heads = shard->tokens * mixer->heads / shard->tp;
+    add_elementwise(shard, ops, SITE_POSITION, NEEDS_NOTHING, 2 * input_values, 1);
+    add_elementwise(shard, ops, SITE_POSITION, NEEDS_NOTHING, 2 * input_values, 2)->kept_bytes =
+        input_values * value_bytes(shard);
+    add_elementwise(shard, ops, SITE_POSITION, NEEDS_FUSING, 2 * heads, 2); /* each head's decay */
+    add_norm(shard, ops, heads * mixer->v_head_dim);
+    add_elementwise(shard, ops, SITE_POSITION, NEEDS_FUSING, 3 * heads * mixer->v_head_dim, 2);
+}
+
+static void add_mixer(const struct shard *shard, struct op_list *ops, const struct mixer *mixer)
+{
+    const double values = add_projections(shard, ops, mixer);
+    if (mixer->qk_norm != QK_SPAN_NONE) {
+        add_qk_norms(shard, ops, mixer);
+    }
+    if (mixer->kind == MIXER_MLA) {
+        add_latent_steps(shard, ops, mixer);
+    }
+    if (mixer_is_recurrent(mixer)) {
+        add_recurrent_steps(shard, ops, mixer, values);
+    } else {
+        /* Rotary embeddings, and putting heads in order. */
+        add_elementwise(shard, ops, SITE_POSITION,
+                        shard->model->has_rotary ? NEEDS_FUSING : NEEDS_NOTHING, 2 * values, 1);
+    }
+}
+
+/* `copies` of the MLP, which each see `rows` tokens. Returns the first of its three operations. */
+static struct op *add_mlp(const struct shard *shard, struct op_list *ops, const struct mlp *mlp,
+                          bool is_routed, double copies, double rows)
+{
+    const struct op_features *features = shard->features;
+    const struct weight_format *format = is_routed ? &features->experts : &features->dense_mlp;
+    const double inputs = is_routed ? mlp->expert_inputs : shard->model->hidden;
+    const double width =
+        is_routed ? mlp->expert_ffn / shard->expert_tp : (double)mlp->dense_ffn / shard->tp;
+    const int branches = mlp_matrices(mlp) - 1;
+    const double values = copies * rows * width;
+    enum fusion_need need = mlp->gated ? NEEDS_FUSING : NEEDS_NOTHING;
+    need = is_routed && mlp->has_expert_biases ? NEEDS_OWN_KERNEL : need;
+
+    struct op *up =
+        add_linear(ops, SITE_MLP_UP, format, rows, (struct matrix){inputs, branches * width});
+    up->matrices = branches;
+    const bool is_narrowed = mlp->gated && features->narrows_gate_inputs;
+    up->kept_bytes =
+        branches * values * (is_narrowed ? input_bytes(shard, format) : value_bytes(shard));
+    add_elementwise(shard, ops, SITE_ACTIVATION, need, (branches + 1) * values,
+                    (2.0 * branches + 1) / (branches + 1))
+        ->kept_bytes = values * (input_bytes(shard, format) +
+                                 (mlp->gated && features->keeps_gate) * value_bytes(shard));
+    struct op *down = add_linear(ops, SITE_MLP_DOWN, format, rows, (struct matrix){width, inputs});
+    up->kernel.matmul.batches = down->kernel.matmul.batches = copies;
+    return up;
+}
+
+void lower_dense(const struct shard *shard, const struct layer_kind *kind, struct op_list *ops)
+{
+    const struct op_features *features = shard->features;
+    const struct mlp *mlp = &kind->mlp;
+    const double hidden = shard->model->hidden;
+    const bool has_mlp = mlp->dense_ffn > 0 || mlp->experts > 0 || mlp->linear_width > 0;
+    if (kind->mixer.kind != MIXER_NONE || kind->mixer.projection_count > 0) {
+        add_residual(shard, ops, &features->mixer, !has_mlp);
+        add_mixer(shard, ops, &kind->mixer);
+    }
+    if (!has_mlp) {
+        return;
+    }
+    add_residual(shard, ops, &features->dense_mlp, true);
+    if (mlp->dense_ffn > 0) {
+        struct op *op = add_mlp(shard, ops, mlp, false, 1, shard->tokens);
+        for (; op < ops->items + ops->count; op++) {
+            op->runs_beside = mlp->experts > 0 && features->overlaps_shared_experts;
+        }
+    }
+    if (mlp->linear_width > 0) {
+        add_linear(ops, SITE_ROUTING, &features->dense_mlp, shard->residual_tokens,
+                   (struct matrix){hidden, mlp->linear_width});
+    }
+    if (mlp->experts > 0) {
+        add_linear(ops, SITE_ROUTING, &features->wide, shard->residual_tokens,
+                   (struct matrix){hidden, mlp->experts})
+            ->role = ROLE_EXPERTS;
+    }
+    if (mlp->dense_ffn > 0 || (mlp->experts > 0 && shard->sums_experts)) {
+        add_tensor_sum(shard, ops, hidden * value_bytes(shard));
+    }
+}
+
+void lower_experts(const struct shard *shard, const struct mlp *mlp, double routed_tokens,
+                   struct op_list *ops)
+{
+    const struct op_features *features = shard->features;
+    const double routed_values = routed_tokens * mlp->expert_inputs;
+    if (features->routing.kernels > 0) {
+        /* Tokens are sorted by expert and sorted back: each a read and a write of every copy. */
+        const double bytes = 4 * routed_values * value_bytes(shard) * features->routing.traffic;
+        op_add(ops, op_stream(ROLE_EXPERTS, SITE_ROUTING, bytes, features->routing.kernels))
+            ->kept_bytes = routed_values * input_bytes(shard, &features->experts);
+    }
+    if (features->fuses_experts) {
+        struct kernel kernel = weight_kernel(KERNEL_EXPERTS, &features->experts);
+        kernel.experts.tokens = routed_tokens * shard->ep / mlp->experts_per_token;
+        kernel.experts.hidden = mlp->expert_inputs;
+        kernel.experts.ffn = mlp->expert_ffn / shard->expert_tp;
+        kernel.experts.experts = mlp->experts;
+        kernel.experts.top_k = mlp->experts_per_token;
+        kernel.experts.ep = shard->ep;
+        kernel.experts.gated = mlp->gated;
+        kernel.experts.sees_all_tokens = shard->experts_see_all_tokens;
+        kernel.experts.evenness = features->expert_evenness;
+        op_add(ops, (struct op){ROLE_EXPERTS, SITE_MLP_UP, kernel, .count = 1});
+        return;
+    }
+    const double experts = (double)mlp->experts / shard->ep;
+    struct op *first = add_mlp(shard, ops, mlp, true, experts, routed_tokens / experts);
+    if (mlp->has_expert_biases) {
+        const double wide_values = routed_tokens * first->kernel.matmul.columns;
+        add_elementwise(shard, ops, SITE_ACTIVATION, NEEDS_OWN_KERNEL, 2 * wide_values, 1);
+        add_elementwise(shard, ops, SITE_ACTIVATION, NEEDS_OWN_KERNEL, 2 * routed_values, 1);
+    }
+    for (struct op *op = first; op < ops->items + ops->count; op++) {
+        op->role = ROLE_EXPERTS;
+    }
+}
+
+void lower_layer(const struct shard *shard, const struct layer_kind *kind,
+                 const struct key_span *span, double routed_tokens, struct op_list *ops)
+{
+    lower_dense(shard, kind, ops);
+    lower_mixing(shard, &kind->mixer, span, ops);
+    if (kind->mlp.experts > 0) {
+        lower_experts(shard, &kind->mlp, routed_tokens, ops);
+    }
+}
+
+void lower_embedding(const struct shard *shard, struct op_list *ops)
+{
+    const double bytes = shard->tokens * shard->model->embedding_width * value_bytes(shard);
+    op_add(ops, op_stream(ROLE_ELEMENTWISE, SITE_OUTSIDE, 2 * bytes, 1));
+}
+
+void lower_head(const struct shard *shard, struct op_list *ops)
+{
+    const struct op_features *features = shard->features;
+    const struct model *model = shard->model;
+    const struct matrix head = {model->embedding_width, (double)model->vocab / shard->tp};
+    const double logits = shard->tokens * (features->gathers_logits ? model->vocab : head.outputs);
+    /* It keeps the final norm's input and output. */
+    add_linear(ops, SITE_OUTSIDE, &features->wide, shard->tokens, head)->kept_bytes =
+        (shard->residual_tokens + normed_tokens(shard)) * model->hidden * value_bytes(shard);
+    struct op *loss =
+        op_add(ops, op_stream(ROLE_LOSS, SITE_OUTSIDE, logits * features->logit_traffic_bytes,
+                              features->logit_kernels));
+    loss->kept_bytes = logits * features->logit_kept_bytes;
+    if (features->gathers_logits && shard->tp > 1) {
+        /* The gathered pieces are kept, and the tensor that joins them. */
+        const double bytes = logits * value_bytes(shard);
+        op_add(ops, op_stream(ROLE_TENSOR_PARALLEL, SITE_OUTSIDE, bytes, 1))->kept_bytes =
+            2 * bytes;
+    }
+}

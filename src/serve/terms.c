@@ -1,0 +1,139 @@
+#include "serve/terms.h"
+
+#include "serve/exchange.h"
+
+static struct shard shard_of(const struct replica *replica, double tokens)
+{
+    const struct serve_layout layout = replica->layout;
+    return (struct shard){
+        .model = replica->setup->model,
+        .features = &replica->setup->features,
+        .tp = layout.tp,
+        .cp = 1,
+        .ep = layout.ep,
+        .expert_tp = (double)serve_stage_gpus(layout) / layout.ep,
+        .sums_experts = true,
+        .experts_see_all_tokens = !serve_deals_tokens(layout),
+        .tokens = tokens,
+        .residual_tokens = tokens,
+    };
+}
+
+/* What a kernel costs in a step however little it does, where a benchmark has `timed_s`. */
+static double fixed_s(const struct serve_setup *setup, const struct op *op, double timed_s)
+{
+    const struct kernel *kernel = &op->kernel;
+    const struct stack_tuning *stack = &setup->stack;
+    if (op->runs_beside) {
+        return 0;
+    }
+    const double ungraphed_s = setup->ungraphed_s > 0 ? op_launches(op) * setup->ungraphed_s : 0;
+    if (kernel->kind == KERNEL_STREAM) {
+        return ungraphed_s + op->count * stack->kernel_us * MICRO;
+    }
+    const bool is_special = kernel->block_scales || (kernel->kind == KERNEL_DECODE_ATTENTION &&
+                                                     kernel->attention.is_latent);
+    return ungraphed_s +
+           timed_s * stack->latency_share * (is_special ? stack->special_kernel_cost : 1);
+}
+
+static void add_kernel(const struct serve_setup *setup, const struct op *op, double times,
+                       struct step_time *time)
+{
+    const bool reads_cache = op->role == ROLE_ATTENTION;
+    const struct kernel_time kernel =
+        op_time(reads_cache ? &setup->attention_device : &setup->device, op);
+    const bool is_older = op->kernel.kind == KERNEL_EXPERTS && setup->software.has_older_experts;
+    const double timed_s = kernel.floor_s + kernel.latency_s;
+    enum step_part part = reads_cache ? PART_CACHE_READS : PART_WEIGHT_READS;
+    part = kernel.memory_s > kernel.arithmetic_s ? part : PART_ARITHMETIC;
+    step_charge(time, op->kernel.kind == KERNEL_STREAM ? PART_SMALL_KERNELS : part, op->role,
+                times * (kernel.total_s - timed_s) *
+                    (is_older ? setup->tuning.older_experts_cost : 1));
+    step_charge(time, PART_SMALL_KERNELS, op->role, times * fixed_s(setup, op, timed_s));
+}
+
+static void add_kernels(const struct serve_setup *setup, const struct op_list *ops, double times,
+                        struct step_time *time)
+{
+    for (int i = 0; i < ops->count; i++) {
+        if (!op_is_transfer(&ops->items[i])) {
+            add_kernel(setup, &ops->items[i], times, time);
+        }
+    }
+}
+
+void add_dense_term(const struct replica *replica, double rank_tokens, struct step_time *time)
+{
+    const struct model *model = replica->setup->model;
+    const struct shard shard = shard_of(replica, rank_tokens);
+    struct tensor_sum last_sum = {0};
+    struct op_list ops;
+    for (int i = 0; i < model->kind_count; i++) {
+        ops.count = 0;
+        lower_dense(&shard, &model->kinds[i], &ops);
+        add_kernels(replica->setup, &ops, model->kinds[i].count, time);
+        add_tensor_sums(replica, &ops, model->kinds[i].count, &last_sum, time);
+    }
+    add_exchanges(replica, rank_tokens, time);
+}
+
+void add_expert_term(const struct replica *replica, double tokens, struct step_time *time)
+{
+    const struct model *model = replica->setup->model;
+    const struct shard shard = shard_of(replica, tokens);
+    struct op_list ops;
+    for (int i = 0; i < model->kind_count; i++) {
+        const struct mlp *mlp = &model->kinds[i].mlp;
+        if (mlp->experts > 0) {
+            ops.count = 0;
+            lower_experts(&shard, mlp, tokens * mlp->experts_per_token / shard.ep, &ops);
+            add_kernels(replica->setup, &ops, model->kinds[i].count, time);
+        }
+    }
+}
+
+void add_logits_term(const struct replica *replica, double rows, struct step_time *time)
+{
+    const struct shard shard = shard_of(replica, rows);
+    struct op_list ops;
+    ops.count = 0;
+    lower_head(&shard, &ops);
+    add_kernels(replica->setup, &ops, 1, time);
+    add_logit_gather(replica, &ops, time);
+}
+
+/* What older and paged kernels add to reading a cache. */
+static void add_cache_overheads(const struct serve_setup *setup, struct op *op, double layers,
+                                struct step_time *time)
+{
+    const struct attention_shape *heads = &op->kernel.attention;
+    if (setup->reread_share > 0 && !heads->is_latent) {
+        op->kernel.stored_bytes = dtype_bytes(op->kernel.stored) *
+                                  (1 + setup->reread_share * (heads->heads / heads->kv_heads - 1));
+    }
+    step_charge(time, PART_CACHE_READS, ROLE_ATTENTION,
+                layers * heads->sequences * setup->first_page_s);
+}
+
+void add_mixing_term(const struct replica *replica, double rank_tokens, struct key_span span,
+                     struct step_time *time)
+{
+    const struct serve_setup *setup = replica->setup;
+    const struct shard shard = shard_of(replica, rank_tokens);
+    struct op_list ops;
+    span.key_pieces = 1;
+    for (int i = 0; i < setup->model->kind_count; i++) {
+        const struct layer_kind *kind = &setup->model->kinds[i];
+        span.state_value_bytes =
+            kind->mixer.state_values > 0 ? serve_state_bytes(setup, &kind->mixer) : 0;
+        ops.count = 0;
+        lower_mixing(&shard, &kind->mixer, &span, &ops);
+        for (struct op *op = ops.items; op < ops.items + ops.count; op++) {
+            if (op->kernel.kind == KERNEL_DECODE_ATTENTION) {
+                add_cache_overheads(setup, op, kind->count, time);
+            }
+            add_kernel(setup, op, kind->count, time);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+#include "train/passes.h"
+
+#include <string.h>
+
+/* A block being tallied. */
+struct tally {
+    const struct job *job;
+    const struct block *block;
+    struct passes *passes;
+};
+
+static double add_to_pass(const struct tally *tally, const struct op *op, struct pass *pass)
+{
+    const double time_s = op_time(&tally->job->device, op).total_s;
+    const enum time_part part = op->role == ROLE_ATTENTION         ? TIME_ATTENTION
+                                : op->kernel.kind == KERNEL_STREAM ? TIME_MEMORY_BOUND
+                                                                   : TIME_MATMUL;
+    pass->part_s[part] += time_s;
+    pass->launches += op_launches(op);
+    tally->passes->role_s[op->role] += time_s;
+    return time_s;
+}
+
+static void add_forward(const struct tally *tally, const struct op *op)
+{
+    struct site_load *site = &tally->passes->sites[op->site];
+    site->role_s[op->role] += add_to_pass(tally, op, &tally->passes->forward);
+    site->launches += op_launches(op);
+}
+
+static void add_backward(const struct tally *tally, const struct op *op)
+{
+    if (tally->block->has_backward) {
+        add_to_pass(tally, op, &tally->passes->backward);
+    }
+}
+
+static void add_both(const struct tally *tally, const struct op *op, bool trains_weights)
+{
+    struct op gradients[2];
+    add_forward(tally, op);
+    for (int i = op_backward(op, trains_weights, gradients); i > 0; i--) {
+        add_backward(tally, &gradients[i - 1]);
+    }
+}
+
+static void add_stream(const struct tally *tally, const struct op *beside, double forward_bytes,
+                       double backward_bytes, double kernels)
+{
+    struct op op = op_stream(ROLE_ELEMENTWISE, beside->site, forward_bytes, kernels);
+    op.backward_traffic = backward_bytes / forward_bytes;
+    add_both(tally, &op, false);
+}
+
+/* A gradient joins its sum as its matmul stores it, or else in a pass of its own. */
+static void add_accumulation(const struct tally *tally, const struct op *linear, double weights)
+{
+    const struct software *software = &tally->job->software;
+    const double bytes = software->fuses_accumulation ? software->grad_bytes
+                                                      : ACTIVATION_BYTES + 2 * software->grad_bytes;
+    struct op op = op_stream(ROLE_ELEMENTWISE, linear->site, weights * bytes, 1);
+    op.is_epilogue = software->fuses_accumulation;
+    add_backward(tally, &op);
+}
+
+/* Two thin matmuls, then a scale and a sum. */
+static void add_adapters(const struct tally *tally, const struct op *linear)
+{
+    const struct job *job = tally->job;
+    const struct matmul_shape *shape = &linear->kernel.matmul;
+    struct op thin = *linear;
+    thin.kernel.dtype = thin.kernel.stored = job->software.wide_precision;
+    thin.kernel.matmul.columns = job->recipe.lora_rank;
+    add_both(tally, &thin, true);
+    thin.kernel.matmul.columns = shape->columns;
+    thin.kernel.matmul.depth = job->recipe.lora_rank;
+    add_both(tally, &thin, true);
+    const double share = job->software.fuses_elementwise ? job->constants.fused_adapter_traffic : 1;
+    const double row_bytes = share * shape->rows * ACTIVATION_BYTES;
+    add_stream(tally, linear, 5 * shape->columns * row_bytes,
+               (3 * shape->depth + 2 * shape->columns) * row_bytes, 2 * share);
+}
+
+/* What only training does around a matmul: casts, gradient sums, 4-bit weights and adapters. */
+static void add_linear_traffic(const struct tally *tally, const struct op *linear)
+{
+    const struct job *job = tally->job;
+    const struct train_constants *constants = &job->constants;
+    const struct kernel *kernel = &linear->kernel;
+    const double weights = kernel->matmul.batches * kernel->matmul.depth * kernel->matmul.columns;
+    const double inputs = kernel->matmul.batches * kernel->matmul.rows * kernel->matmul.depth;
+    const double outputs = kernel->matmul.batches * kernel->matmul.rows * kernel->matmul.columns;
+    if (kernel->dtype != job->software.wide_precision) {
+        add_stream(tally, linear, inputs * constants->cast_bytes, outputs * constants->cast_bytes,
+                   1);
+    }
+    if (tally->block->is_trained) {
+        add_accumulation(tally, linear, weights);
+    }
+    if (job->recipe.method == METHOD_QLORA && tally->block->role == BLOCK_LAYER) {
+        const double bytes =
+            weights * (dtype_bytes(DTYPE_INT4) + ACTIVATION_BYTES) * constants->unpack_traffic;
+        add_stream(tally, linear, bytes, bytes, 2);
+    }
+    if (tally->block->adapter_parameters > 0 && op_takes_adapters(linear)) {
+        add_adapters(tally, linear);
+    }
+}
+
+static void lower_block(const struct slice *slice, const struct block *block, struct op_list *ops)
+{
+    const struct job *job = slice->job;
+    const struct layout *layout = slice->layout;
+    const struct shard shard = {
+        .model = job->model,
+        .features = &job->features,
+        .tp = layout->tp,
+        .cp = layout->cp,
+        .ep = layout->ep,
+        .expert_tp = layout_expert_tp(layout),
+        .sums_experts = layout_expert_tp(layout) > 1,
+        .tokens = slice->tokens,
+        .residual_tokens = slice->residual_tokens,
+    };
+    const struct key_span span = {SPAN_WHOLE, layout->micro_batch, job->recipe.seq_len,
+                                  .key_pieces = job->software.exchanges_heads ? 1 : layout->cp};
+    ops->count = 0;
+    if (block->role == BLOCK_LAYER) {
+        lower_layer(&shard, block->kind, &span, slice_routed_tokens(slice, &block->kind->mlp), ops);
+    } else {
+        (block->role == BLOCK_HEAD ? lower_head : lower_embedding)(&shard, ops);
+    }
+}
+
+void block_passes(const struct slice *slice, const struct block *block, struct passes *passes)
+{
+    const struct job *job = slice->job;
+    const struct tally tally = {job, block, passes};
+    memset(&passes->forward, 0, sizeof *passes - offsetof(struct passes, forward));
+    lower_block(slice, block, &passes->ops);
+    for (int i = 0; i < passes->ops.count; i++) {
+        const struct op *op = &passes->ops.items[i];
+        passes->sites[op->site].kept_bytes += op->kept_bytes;
+        if (!op_is_transfer(op)) {
+            add_both(&tally, op, block->is_trained);
+        }
+        if (op->matrices > 0) {
+            add_linear_traffic(&tally, op);
+        }
+    }
+    if (block->role == BLOCK_EMBEDDING) {
+        /* The backward pass clears a gradient for the whole table, and adds it up. */
+        const double table = (double)job->model->vocab * job->model->hidden / slice->layout->tp;
+        const struct op sum =
+            op_stream(ROLE_ELEMENTWISE, SITE_OUTSIDE,
+                      table * 2 * (ACTIVATION_BYTES + job->software.grad_bytes), 2);
+        add_backward(&tally, &sum);
+    } else if (block->role == BLOCK_LAYER && job->software.loops_over_experts) {
+        const double launches =
+            job->constants.looped_expert_launches * block->kind->mlp.experts / slice->layout->ep;
+        passes->forward.launches += launches;
+        passes->sites[SITE_MLP_UP].launches += launches;
+        passes->backward.launches += block->has_backward ? launches : 0;
+    }
+}

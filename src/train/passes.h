@@ -1,0 +1,35 @@
+/* A block's operations, forward and backward, summed up. */
+#ifndef RIDGE_TRAIN_PASSES_H
+#define RIDGE_TRAIN_PASSES_H
+
+#include "train/block.h"
+
+struct pass {
+    double part_s[KERNEL_TIME_PARTS];
+    double launches; /* operations that the host must issue */
+};
+
+/* What the forward pass does at one site, which recomputation may repeat instead of keeping. */
+struct site_load {
+    double role_s[KERNEL_ROLES];
+    double launches;
+    double kept_bytes;
+};
+
+struct passes {
+    struct op_list ops; /* of the forward pass */
+    struct pass forward;
+    struct pass backward;
+    double role_s[KERNEL_ROLES]; /* of both */
+    struct site_load sites[SITE_COUNT];
+};
+
+void block_passes(const struct slice *slice, const struct block *block, struct passes *passes);
+
+static inline double pass_s(const struct pass *pass)
+{
+    return pass->part_s[TIME_MATMUL] + pass->part_s[TIME_ATTENTION] +
+           pass->part_s[TIME_MEMORY_BOUND];
+}
+
+#endif

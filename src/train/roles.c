@@ -1,0 +1,41 @@
+#include "train/roles.h"
+
+#include <string.h>
+
+void step_roles(struct arena *arena, const struct job *job, const struct step *step,
+                double role_s[ROLE_COUNT])
+{
+    static const enum op_role ROLES[TIME_PARTS] = {
+        [TIME_LAUNCH] = ROLE_IDLE,
+        [TIME_TENSOR] = ROLE_TENSOR_PARALLEL,
+        [TIME_CONTEXT] = ROLE_CONTEXT_PARALLEL,
+        [TIME_EXPERT] = ROLE_EXPERT_PARALLEL,
+        [TIME_SEND] = ROLE_PIPELINE_PARALLEL,
+        [TIME_BUBBLE] = ROLE_IDLE,
+        [TIME_DATA] = ROLE_DATA_PARALLEL,
+        [TIME_OPTIMIZER] = ROLE_OPTIMIZER,
+        [TIME_OFFLOAD] = ROLE_OFFLOAD,
+        [TIME_JITTER] = ROLE_IDLE,
+    };
+    const struct layout *layout = &step->layout;
+    const struct slice slice = slice_of(job, layout);
+    const struct partition partition = partition_new(arena, job, layout->pp, layout->vpp);
+    struct block_cost *costs = ARENA_ARRAY(arena, struct block_cost, job->block_count);
+    for (int block = 0; block < job->block_count; block++) {
+        block_cost_of(&slice, &job->blocks[block], &costs[block]);
+    }
+    struct schedule schedule = {.partition = &partition};
+    schedule_time(job, layout, costs, 0, &schedule);
+
+    memset(role_s, 0, ROLE_COUNT * sizeof *role_s);
+    for (int block = 0; block < job->block_count; block++) {
+        const double runs = (double)schedule.micro_batches * schedule.slowest->block_counts[block] /
+                            partition.model_copies;
+        for (int role = 0; role < KERNEL_ROLES; role++) {
+            role_s[role] += runs * costs[block].time[layout->recompute].role_s[role];
+        }
+    }
+    for (int part = TIME_LAUNCH; part < TIME_PARTS; part++) {
+        role_s[ROLES[part]] += step->part_s[part];
+    }
+}
