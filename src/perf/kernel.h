@@ -133,6 +133,13 @@ struct kernel_time kernel_time(const struct device *device, const struct kernel 
 /* That the mathematics needs; for experts, on the mean GPU. */
 double kernel_flops(const struct kernel *kernel);
 
+/*
+ * Whether it is on the roofline's arithmetic side. Its arithmetic_s cannot tell, as that counts
+ * padding and idle cores too, which stand for latency while the matrix units are far from full.
+ */
+bool kernel_is_compute_bound(const struct device *device, const struct kernel *kernel,
+                             double memory_s);
+
 /* What the host issues for it. Its time covers them all. */
 int kernel_launches(const struct kernel *kernel);
 

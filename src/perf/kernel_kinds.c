@@ -118,6 +118,15 @@ double kernel_flops(const struct kernel *kernel)
     return KINDS[kernel->kind].flops ? KINDS[kernel->kind].flops(kernel) : 0;
 }
 
+bool kernel_is_compute_bound(const struct device *device, const struct kernel *kernel,
+                             double memory_s)
+{
+    const bool attends =
+        kernel->kind == KERNEL_PREFILL_ATTENTION || kernel->kind == KERNEL_DECODE_ATTENTION;
+    return kernel_flops(kernel) >
+           memory_s * (attends ? device->attention_flops : device->matmul_flops[kernel->dtype]);
+}
+
 int kernel_launches(const struct kernel *kernel)
 {
     return KINDS[kernel->kind].launches ? KINDS[kernel->kind].launches(kernel) : 1;

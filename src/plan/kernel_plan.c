@@ -6,14 +6,14 @@
 const char *const KERNEL_BOUND_NAMES[] = {"arithmetic", "memory", "launch", "overhead"};
 const char *const KERNEL_BASIS_NAMES[BASIS_COUNT] = {"timed", "sibling", "inherited"};
 
-static enum kernel_bound bound_of(struct kernel_time time)
+static enum kernel_bound bound_of(struct kernel_time time, bool computes)
 {
-    const double busy_s = max_of(time.arithmetic_s, time.memory_s);
+    const double busy_s = computes ? time.arithmetic_s : time.memory_s;
     const double other_s = time.total_s - time.floor_s - busy_s;
     if (busy_s < max_of(time.floor_s, other_s)) {
         return time.floor_s > other_s ? BOUND_LAUNCH : BOUND_OVERHEAD;
     }
-    return time.memory_s > time.arithmetic_s ? BOUND_MEMORY : BOUND_ARITHMETIC;
+    return computes ? BOUND_ARITHMETIC : BOUND_MEMORY;
 }
 
 static enum kernel_basis basis_of(const struct doc *timed, const struct accelerator *part,
@@ -53,7 +53,8 @@ struct kernel_result kernel_plan(const struct cluster *cluster, const struct con
         .basis = basis_of(doc_get(ranges, "compute_capabilities"), part, &device, kernel),
         .profile = kernel_profile(&device, kernel),
     };
-    result.bound = bound_of(result.time);
+    result.bound =
+        bound_of(result.time, kernel_is_compute_bound(&device, kernel, result.time.memory_s));
     result.limit_s = max_of(result.flops / part->peak_flops[kernel->dtype],
                             result.time.memory_bytes / part->memory_bytes_per_s);
 

@@ -41,16 +41,22 @@ static void add_kernel(const struct serve_setup *setup, const struct op *op, dou
                        struct step_time *time)
 {
     const bool reads_cache = op->role == ROLE_ATTENTION;
-    const struct kernel_time kernel =
-        op_time(reads_cache ? &setup->attention_device : &setup->device, op);
+    const struct device *device = reads_cache ? &setup->attention_device : &setup->device;
+    const struct kernel_time kernel = op_time(device, op);
     const bool is_older = op->kernel.kind == KERNEL_EXPERTS && setup->software.has_older_experts;
     const double timed_s = kernel.floor_s + kernel.latency_s;
-    enum step_part part = reads_cache ? PART_CACHE_READS : PART_WEIGHT_READS;
-    part = kernel.memory_s > kernel.arithmetic_s ? part : PART_ARITHMETIC;
-    step_charge(time, op->kernel.kind == KERNEL_STREAM ? PART_SMALL_KERNELS : part, op->role,
-                times * (kernel.total_s - timed_s) *
-                    (is_older ? setup->tuning.older_experts_cost : 1));
-    step_charge(time, PART_SMALL_KERNELS, op->role, times * fixed_s(setup, op, timed_s));
+    const double cost = times * (is_older ? setup->tuning.older_experts_cost : 1);
+    double busy_s = cost * (kernel.total_s - timed_s);
+    if (op->kernel.kind != KERNEL_STREAM) {
+        const bool computes =
+            kernel_is_compute_bound(device, &op->kernel, kernel.memory_s / op->count);
+        const enum step_part reads = reads_cache ? PART_CACHE_READS : PART_WEIGHT_READS;
+        /* Memory that is less than half busy is not what a kernel waits for. */
+        const double full_s = computes ? busy_s : min_of(busy_s, 2 * cost * kernel.memory_s);
+        step_charge(time, computes ? PART_ARITHMETIC : reads, op->role, full_s);
+        busy_s -= full_s;
+    }
+    step_charge(time, PART_SMALL_KERNELS, op->role, busy_s + times * fixed_s(setup, op, timed_s));
 }
 
 static void add_kernels(const struct serve_setup *setup, const struct op_list *ops, double times,

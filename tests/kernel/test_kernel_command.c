@@ -46,6 +46,15 @@ static void the_limit_is_the_data_sheet_roofline(void **state)
     assert_string_equal(string_at(report, "bound"), "launch");
 }
 
+static void padding_is_not_called_arithmetic(void **state)
+{
+    (void)state;
+    const ridge_report *report =
+        answered("kernel --accelerator h200 --engine sglang --kind experts --tokens 8 "
+                 "--hidden 4096 --ffn 14336 --experts 8 --top-k 2");
+    assert_string_equal(string_at(report, "bound"), "memory");
+}
+
 static double range_width(const char *flags, const char *basis)
 {
     const ridge_report *report = answered("kernel " DECODE " --accelerator %s", flags);
@@ -109,6 +118,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(published_timings_lie_within_their_ranges),
         cmocka_unit_test(the_limit_is_the_data_sheet_roofline),
+        cmocka_unit_test(padding_is_not_called_arithmetic),
         cmocka_unit_test(a_part_without_timings_has_a_wider_range),
         cmocka_unit_test(scarce_arithmetic_does_not_slow_decode_attention),
         cmocka_unit_test(a_power_limit_slows_arithmetic),

@@ -165,6 +165,37 @@ static void test_query_and_key_norms_add_kernels(void **state)
                                                           PART_SMALL_KERNELS));
 }
 
+/* Each does a few FLOPs for a byte, however much its fitted kernels pad. */
+static void test_small_decode_steps_are_not_bound_by_arithmetic(void **state)
+{
+    (void)state;
+    static const char *const CASES[][2] = {{"--model qwen3-30b-a3b", "--accelerator h200"},
+                                           {"--model mixtral-8x7b", "--accelerator h200"},
+                                           {"--model llama-2-7b", "--accelerator h100"},
+                                           {"--model deepseek-v2-lite", "--accelerator a100"},
+                                           {"--model llama-3.1-8b", "--accelerator h20"}};
+    const struct step_work work = {4, 4 * 2000};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        for (int engine = SERVE_VLLM; engine <= SERVE_TRTLLM; engine++) {
+            assert_true(part_s(CASES[i][0], CASES[i][1], engine, work, PART_ARITHMETIC) == 0);
+            assert_true(part_s(CASES[i][0], CASES[i][1], engine, work, PART_CACHE_READS) > 0);
+        }
+    }
+}
+
+static void test_prompts_and_wide_latent_attention_are_bound_by_arithmetic(void **state)
+{
+    (void)state;
+    static const char LLAMA[] = "--model llama-3.1-8b";
+    static const char H100[] = "--accelerator h100";
+    const struct step_work prompt = {0, 0, 1, 4096, 2048};
+    assert_true(part_s(LLAMA, H100, SERVE_VLLM, prompt, PART_ARITHMETIC) >
+                50 * part_s(LLAMA, H100, SERVE_VLLM, prompt, PART_WEIGHT_READS));
+    /* 128 heads share each latent: 242 FLOPs for a byte. */
+    assert_true(part_s("--model deepseek-v3 --layers 3", "--accelerator h200", SERVE_SGLANG,
+                       (struct step_work){32, 32 * 8000}, PART_CACHE_READS) == 0);
+}
+
 static double ageing_of_cache_reads(const char *model_flags)
 {
     const struct step_work work = {32, 32 * 2000};
@@ -264,6 +295,8 @@ int main(void)
         cmocka_unit_test(test_a_batch_reads_only_the_experts_that_it_visits),
         cmocka_unit_test(test_all_reduces_take_as_long_as_measured),
         cmocka_unit_test(test_query_and_key_norms_add_kernels),
+        cmocka_unit_test(test_small_decode_steps_are_not_bound_by_arithmetic),
+        cmocka_unit_test(test_prompts_and_wide_latent_attention_are_bound_by_arithmetic),
         cmocka_unit_test(test_old_kernels_reread_only_keys_that_heads_share),
         cmocka_unit_test(test_a_tpu_pays_for_each_sequence_of_a_paged_cache),
         cmocka_unit_test(test_closed_loops_obey_littles_law),

@@ -20,8 +20,7 @@ static const struct {
      {"Attention in fp8, or a sliding window.", "Longer sequences for each read of the queries."}},
     {"decode attention",
      "One new token for each sequence, over a paged KV cache.",
-     {"More sequences or fewer query heads, to keep the Tensor Cores' tiles full.",
-      "A narrower --kv-dtype, or fewer KV heads."}},
+     {"Fewer query heads on each GPU.", "A narrower --kv-dtype, or fewer KV heads."}},
     {"routed MLP",
      "The time is the busiest GPU's, for tokens routed by a power law, without the router's "
      "matmul or any communication.",
@@ -30,7 +29,7 @@ static const struct {
 };
 
 static const char *const BOUND_WORDS[] = {"arithmetic", "memory bandwidth", "launch latency",
-                                          "the work around the matmuls"};
+                                          "padding and the work around the matmuls"};
 
 static const char *advice(enum kernel_kind kind, enum kernel_bound bound)
 {
