@@ -43,6 +43,26 @@ static int distance(const struct kernel_set *set, struct profile_key key)
     return LIBRARY_RANKS * abs(PLACES[key.architecture] - PLACES[set->architecture]) + library;
 }
 
+/*
+ * Without Hopper's instructions, vLLM and SGLang decode MLA with one Triton kernel. It splits long
+ * contexts among the cores, and TensorRT-LLM's on the same parts does not.
+ */
+static bool decodes_latents_in_triton(enum architecture architecture, enum kernel_library library)
+{
+    return library != KERNELS_VENDOR &&
+           (architecture < ARCHITECTURE_HOPPER || architecture == ARCHITECTURE_BLACKWELL_GDDR);
+}
+
+static bool can_stand_in(const struct kernel_set *set, struct profile_key key)
+{
+    if (key.kind == KERNEL_DECODE_ATTENTION && key.variant >= VARIANT_MLA &&
+        decodes_latents_in_triton(set->architecture, set->library)) {
+        return decodes_latents_in_triton(key.architecture, key.library);
+    }
+    return (key.architecture == ARCHITECTURE_GENERIC) ==
+           (set->architecture == ARCHITECTURE_GENERIC);
+}
+
 void kernel_set_choose(struct kernel_set *set, const struct kernel_profile *profiles, size_t count)
 {
     /* Each is earlier in the enum than the variant that falls back on it. */
@@ -50,13 +70,11 @@ void kernel_set_choose(struct kernel_set *set, const struct kernel_profile *prof
                                                                [VARIANT_FP4] = VARIANT_FP8,
                                                                [VARIANT_W4A8] = VARIANT_FP8,
                                                                [VARIANT_MLA_FP8] = VARIANT_MLA};
-    const bool is_generic = set->architecture == ARCHITECTURE_GENERIC;
     int nearness[PROFILED_KINDS][VARIANT_COUNT] = {{0}};
     for (size_t i = 0; i < count; i++) {
         const struct profile_key key = profiles[i].key;
         const int near = INT_MAX - distance(set, key);
-        if ((key.architecture == ARCHITECTURE_GENERIC) == is_generic &&
-            near > nearness[key.kind][key.variant]) {
+        if (near > nearness[key.kind][key.variant] && can_stand_in(set, key)) {
             nearness[key.kind][key.variant] = near;
             set->profiles[key.kind][key.variant] = &profiles[i];
         }

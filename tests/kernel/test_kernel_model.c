@@ -115,6 +115,19 @@ static void assert_profile(const char *part, enum kernel_library library,
     assert_true(profile_key_equal(key, expected));
 }
 
+static void open_engines_share_one_latent_kernel_on_older_cores(void **state)
+{
+    (void)state;
+    struct profile_key key = {KERNEL_DECODE_ATTENTION, ARCHITECTURE_ADA, KERNELS_SGLANG,
+                              VARIANT_MLA};
+    assert_profile("a100", KERNELS_VLLM, key);
+    assert_profile("a100", KERNELS_SGLANG, key);
+    key.architecture = ARCHITECTURE_BLACKWELL_GDDR;
+    assert_profile("rtx-pro-6000", KERNELS_VLLM, key);
+    key.library = KERNELS_VENDOR;
+    assert_profile("rtx-pro-6000", KERNELS_VENDOR, key);
+}
+
 static void what_has_no_timings_inherits_from_the_nearest(void **state)
 {
     (void)state;
@@ -180,6 +193,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(time_never_falls_with_size_nor_below_the_roofline),
+        cmocka_unit_test(open_engines_share_one_latent_kernel_on_older_cores),
         cmocka_unit_test(what_has_no_timings_inherits_from_the_nearest),
         cmocka_unit_test(profiles_are_shares_of_rates_that_a_caller_may_scale),
         cmocka_unit_test(only_a_benchmark_finds_its_cache_in_l2),
