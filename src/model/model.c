@@ -3,6 +3,16 @@
 /* GPTQ and AWQ keep a 16-bit scale and a 4-bit zero point for each group of weights. */
 #define BYTES_PER_GROUP 2.5
 
+bool model_has_experts(const struct model *model)
+{
+    for (int i = 0; i < model->kind_count; i++) {
+        if (model->kinds[i].mlp.experts > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 double model_embedding_parameters(const struct model *model)
 {
     return (model->tied_embeddings ? 1.0 : 2.0) * model->vocab * model->embedding_width;

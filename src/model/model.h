@@ -133,6 +133,7 @@ struct model {
     struct text_list assumptions; /* sentences for the report */
 };
 
+bool model_has_experts(const struct model *model);
 double model_parameters(const struct model *model);
 double model_active_parameters(const struct model *model);
 /* The input table, and the output table unless it is tied. */

@@ -50,12 +50,7 @@ static const char *model_regime_of(const struct model *model, const struct accel
     if (is_pcie_card(accelerator)) {
         return "pcie";
     }
-    for (int i = 0; i < model->kind_count; i++) {
-        if (model->kinds[i].mlp.experts > 0) {
-            return "moe";
-        }
-    }
-    return "dense";
+    return model_has_experts(model) ? "moe" : "dense";
 }
 
 static const char *regime_of(const struct situation *situation)

@@ -33,16 +33,6 @@ struct engine_settings engine_settings_open(void)
     };
 }
 
-bool model_has_experts(const struct model *model)
-{
-    for (int i = 0; i < model->kind_count; i++) {
-        if (model->kinds[i].mlp.experts > 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 enum dtype main_weights_dtype(const struct model *model, const struct storage_format *storage)
 {
     return model_has_experts(model) ? storage->experts : storage->dense_mlp;

@@ -80,8 +80,6 @@ bool serve_widens(const struct serve_setup *setup, enum dtype stored);
 /* Bytes of one value of what a layer keeps for each sequence, whatever its length. */
 double serve_state_bytes(const struct serve_setup *setup, const struct mixer *mixer);
 
-bool model_has_experts(const struct model *model);
-
 /* The format of the bulk of the weights, which is what --weights names. */
 enum dtype main_weights_dtype(const struct model *model, const struct storage_format *storage);
 
