@@ -39,6 +39,11 @@ bool doc_bool(const struct doc *map, const char *key, bool fallback)
     return member && member->kind == DOC_BOOL ? member->number != 0 : fallback;
 }
 
+size_t doc_length(const struct doc *list)
+{
+    return list && list->kind == DOC_LIST ? list->count : 0;
+}
+
 bool doc_check_keys(const struct doc *map, const char *path, const char *const *known,
                     struct error *error)
 {

@@ -34,6 +34,8 @@ const struct doc *doc_get(const struct doc *map, const char *key);
 double doc_number(const struct doc *map, const char *key, double fallback);
 const char *doc_text(const struct doc *map, const char *key, const char *fallback);
 bool doc_bool(const struct doc *map, const char *key, bool fallback);
+/* 0 if `list` is NULL or no list. */
+size_t doc_length(const struct doc *list);
 
 /* Fails on a key that is not in the NULL-ended list, naming its line and the nearest known key. */
 bool doc_check_keys(const struct doc *map, const char *path, const char *const *known,

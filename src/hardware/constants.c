@@ -25,7 +25,7 @@ static struct constant constant_of(const char *name, const struct doc *entry)
             constant.calibrated = field->number != 0;
         }
     }
-    constant.prior = isnan(constant.prior) ? constant.value : constant.prior;
+    constant.prior = number_or(constant.prior, constant.value);
     return constant;
 }
 

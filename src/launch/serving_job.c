@@ -1,4 +1,5 @@
 /* Job files for a service. */
+#include "base/list.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "launch/serve/launch.h"
@@ -60,12 +61,10 @@ static void add_pool(struct job_file *file, const struct pool *pool, enum role r
     };
     for (size_t i = 0; i < command.caveats.count; i++) {
         /* The file has the flags for several nodes, and the pools share most caveats. */
-        bool is_new = command.caveats.items[i] != CAVEAT_SEVERAL_NODES;
-        for (size_t k = 0; k < site->remarks.count; k++) {
-            is_new = is_new && !text_equal(site->remarks.items[k], command.caveats.items[i]);
-        }
-        if (is_new) {
-            site_remark(file, site, "%s", command.caveats.items[i]);
+        const char *caveat = command.caveats.items[i];
+        if (caveat != CAVEAT_SEVERAL_NODES &&
+            text_list_find(&site->remarks, caveat) == site->remarks.count) {
+            site_remark(file, site, "%s", caveat);
         }
     }
 }

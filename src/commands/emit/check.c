@@ -246,11 +246,9 @@ bool emit_check_training(struct run *run, const struct job_spec *spec,
 {
     const char *path = spec->save_path;
     const bool is_local = path && !strstr(path, "://");
-    const char *const needs_plan[] = {"model-path", "dataset", "steps", "tokens"};
-    for (size_t i = 0; i < COUNT_OF(needs_plan); i++) {
-        if (!target->plan && run_given(run, needs_plan[i])) {
-            return FAIL_OPTION(run->error, needs_plan[i], "has no effect without --model");
-        }
+    static const char *const NEED_PLAN[] = {"model-path", "dataset", "steps", "tokens", NULL};
+    if (!target->plan && !run_refuse(run, NEED_PLAN, "has no effect without --model")) {
+        return false;
     }
     if (spec->kind == JOB_SLURM) {
         return (target_has_usual_gpus(target) ||

@@ -1,6 +1,7 @@
 /* Which nodes the job could have, and how many it needs. */
 #include "commands/place/placement.h"
 
+#include "base/list.h"
 #include "base/text.h"
 #include "hardware/catalog.h"
 
@@ -43,10 +44,7 @@ static bool sift_hostlist(struct run *run, struct sieve *sieve, const char *opti
 static bool sift_by_partition(struct run *run, struct sieve *sieve, const char *partition)
 {
     const struct text_list *known = &sieve->inventory->partitions;
-    bool is_known = !partition;
-    for (size_t i = 0; !is_known && i < known->count; i++) {
-        is_known = text_equal(known->items[i], partition);
-    }
+    const bool is_known = !partition || text_list_find(known, partition) < known->count;
     if (!is_known && known->count > 0) {
         return FAIL_OPTION(run->error, "partition", "'%.60s' is not among those that are up: %s",
                            partition, text_join(run->arena, known->items, known->count, " and "));

@@ -1,5 +1,6 @@
 #include "readers/inventory/kubernetes.h"
 
+#include "base/list.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "hardware/cluster.h"
@@ -48,11 +49,6 @@ static const struct doc *first_of(const struct doc *map, const char *const *keys
         }
     }
     return NULL;
-}
-
-static size_t length_of(const struct doc *list)
-{
-    return list && list->kind == DOC_LIST ? list->count : 0;
 }
 
 /* UNSET for an absent quantity. */
@@ -146,7 +142,7 @@ static void read_conditions(struct arena *arena, struct inventory_node *node,
                             const struct doc *status)
 {
     const struct doc *conditions = doc_get(status, "conditions");
-    for (size_t i = 0; i < length_of(conditions); i++) {
+    for (size_t i = 0; i < doc_length(conditions); i++) {
         const struct doc *condition = &conditions->items[i];
         const char *type = doc_text(condition, "type", "");
         const bool holds = text_equal_nocase(doc_text(condition, "status", ""), "True");
@@ -164,12 +160,8 @@ static void read_conditions(struct arena *arena, struct inventory_node *node,
 static bool is_tolerated(const struct doc *taint, const struct text_list *tolerated)
 {
     const char *key = doc_text(taint, "key", "");
-    for (size_t i = 0; i < tolerated->count; i++) {
-        if (text_equal(key, tolerated->items[i])) {
-            return true;
-        }
-    }
-    return name_index(key, GPU_RESOURCES) != UNSET ||
+    return text_list_find(tolerated, key) < tolerated->count ||
+           name_index(key, GPU_RESOURCES) != UNSET ||
            text_equal(doc_text(taint, "effect", ""), "PreferNoSchedule");
 }
 
@@ -180,7 +172,7 @@ static void read_spec(struct arena *arena, struct inventory_node *node, const st
     if (doc_bool(spec, "unschedulable", false)) {
         node_set_state(node, NODE_DRAINED, "cordoned");
     }
-    for (size_t i = 0; i < length_of(taints); i++) {
+    for (size_t i = 0; i < doc_length(taints); i++) {
         if (!is_tolerated(&taints->items[i], tolerated)) {
             node_set_state(node, NODE_TAINTED,
                            arena_printf(arena, "%.200s", doc_text(&taints->items[i], "key", "")));
@@ -217,7 +209,7 @@ static bool read_pod(struct inventory_input *input, const struct doc *pod)
     if (!node_name || text_equal(phase, "Succeeded") || text_equal(phase, "Failed")) {
         return true;
     }
-    for (size_t i = 0; i < length_of(containers); i++) {
+    for (size_t i = 0; i < doc_length(containers); i++) {
         /* Kubernetes requires a limit for every extended resource. */
         const struct doc *limits = doc_get(doc_get(&containers->items[i], "resources"), "limits");
         int gpus = UNSET;
@@ -263,7 +255,7 @@ static bool is_labels_alone(const struct doc *root)
 bool kubernetes_is_listing(const struct doc *root)
 {
     return doc_get(root, "items") || doc_get(root, "metadata") || is_labels_alone(root) ||
-           (length_of(root) > 0 && doc_get(&root->items[0], "metadata"));
+           (doc_length(root) > 0 && doc_get(&root->items[0], "metadata"));
 }
 
 bool kubernetes_read(struct inventory_input *input, const struct doc *root,

@@ -19,18 +19,13 @@ static int count(const struct doc *map, const char *key)
     return (int)min_of(figure(map, key), MAX_GPUS - 1);
 }
 
-static size_t list_length(const struct doc *list)
-{
-    return list && list->kind == DOC_LIST ? list->count : 0;
-}
-
 static void read_config(struct run_builder *builder, const struct doc *config)
 {
     builder->max_bytes = figure(config, "maximum_bytes");
     builder->step_factor = figure(config, "step_factor");
     builder->step_bytes = figure(config, "step_bytes");
     const struct doc *devices = doc_get(config, "devices");
-    for (size_t i = 0; i < list_length(devices); i++) {
+    for (size_t i = 0; i < doc_length(devices); i++) {
         const struct doc *item = &devices->items[i];
         const char *host = doc_text(item, "hostname", "");
         run_add_device(builder,
@@ -78,7 +73,7 @@ static void read_ending(struct run_builder *builder, const struct doc *root)
         run->wrong = (struct sighting){.at = run->at, .count = 1};
     }
     const struct doc *errors = doc_get(root, "errors");
-    for (size_t i = 0; i < list_length(errors) && !bounds && !run->failure.text; i++) {
+    for (size_t i = 0; i < doc_length(errors) && !bounds && !run->failure.text; i++) {
         const char *text = errors->items[i].text;
         if (text && text[0]) {
             run->failure =
@@ -91,25 +86,25 @@ static bool read_json(struct reading *reading, const struct doc *root, struct ev
                       bool is_cut)
 {
     const struct doc *arguments = doc_get(root, "args");
-    const bool has_start = doc_get(root, "start_time") && list_length(arguments) > 0;
+    const bool has_start = doc_get(root, "start_time") && doc_length(arguments) > 0;
     if (!doc_get(root, "nccl_version") && !doc_get(root, "out_of_bounds") &&
         !(is_cut && has_start)) {
         return false;
     }
     struct run_builder builder;
     run_begin(&builder, reading, start);
-    if (list_length(arguments) > 0 && arguments->items[0].text) {
+    if (doc_length(arguments) > 0 && arguments->items[0].text) {
         run_name_program(&builder, arguments->items[0].text);
     }
     const struct doc *environment = doc_get(root, "env");
-    for (size_t i = 0; i < list_length(environment); i++) {
+    for (size_t i = 0; i < doc_length(environment); i++) {
         if (environment->items[i].text) {
             nccl_log_read_assignment(reading, environment->items[i].text, start);
         }
     }
     read_config(&builder, doc_get(root, "config"));
     const struct doc *results = doc_get(root, "results");
-    for (size_t i = 0; i < list_length(results); i++) {
+    for (size_t i = 0; i < doc_length(results); i++) {
         read_result(&builder, &results->items[i], start.line);
     }
     read_ending(&builder, root);
