@@ -99,7 +99,7 @@ static bool check_pools(struct job_file *file, const struct job_site *site,
     for (int i = 0; i < job->pool_count; i++) {
         const struct job_size size = job->pools[i].size;
         const int nodes = job_size_nodes(size);
-        if (nodes > 1 && job->engine == SERVING_TRTLLM) {
+        if (nodes > 1 && job->engine == SERVE_TRTLLM) {
             return FAIL_OPTION(file->error, "emit",
                                "a replica spans %d nodes, for which TensorRT-LLM needs MPI; give "
                                "--engine vllm or sglang, or a layout that fits a node",
@@ -172,9 +172,6 @@ static void describe(struct job_file *file, const struct serve_result *service,
 
 bool job_file_serve(struct job_file *file, const struct serve_result *service)
 {
-    static const enum serving_engine ENGINES[] = {[SERVE_VLLM] = SERVING_VLLM,
-                                                  [SERVE_SGLANG] = SERVING_SGLANG,
-                                                  [SERVE_TRTLLM] = SERVING_TRTLLM};
     const struct cluster *cluster = service->search.setup->cluster;
     const enum serve_engine engine = service->search.setup->settings.engine;
     if (service->is_bound || engine == SERVE_GENERIC) {
@@ -193,7 +190,7 @@ bool job_file_serve(struct job_file *file, const struct serve_result *service)
         return FAIL_OPTION(file->error, "image", "give one with this engine for %s",
                            cluster->accelerator.id);
     }
-    struct serving_job job = {.engine = ENGINES[engine], .port = file->spec->port};
+    struct serving_job job = {.engine = engine, .port = file->spec->port};
     const char *weights = choose_weights(service->spec, &job);
     const bool is_split = deployment_is_disaggregated(deployment);
     describe(file, service, &site);

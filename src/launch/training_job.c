@@ -136,7 +136,7 @@ static bool use_plan(struct job_file *file, const struct job_target *target,
         job->is_jax = planned->software.framework == FRAMEWORK_JAX;
         use_own_script(file, settings.script, site, job);
     } else {
-        job->program = launch_as_program(&launch);
+        job->program = launch.program;
         job->is_jax = launch.is_jax;
         remark_on_launch(file, &launch, &settings, site);
     }

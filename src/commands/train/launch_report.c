@@ -7,7 +7,7 @@
 static const char *command_text(struct arena *arena, const struct job *job,
                                 const struct launch *launch)
 {
-    const struct program program = launch_as_program(launch);
+    const struct program program = launch->program;
     const struct training_job training = {.size = {job->gpus, job->cluster.gpus_per_node},
                                           .is_jax = launch->is_jax};
     struct buffer out = {.arena = arena};
@@ -41,9 +41,9 @@ void report_launch(struct run *run, struct item *parent, const struct train_plan
         object, "command",
         arena_printf(run->arena, "%s, on each node (--emit writes the whole job)", launch.tool),
         command_text(run->arena, plan->job, &launch));
-    report_texts(object, "arguments", NULL, &launch.words);
-    report_texts(object, "environment", NULL, &launch.environment);
-    report_text(object, "config_file", NULL, launch.config_name);
-    report_text(object, "config", NULL, launch.config_text);
+    report_texts(object, "arguments", NULL, &launch.program.words);
+    report_texts(object, "environment", NULL, &launch.program.environment);
+    report_text(object, "config_file", NULL, launch.program.config_name);
+    report_text(object, "config", NULL, launch.program.config_text);
     report_texts(object, "caveats", "Before you run it", &launch.caveats);
 }

@@ -2,8 +2,8 @@
 #ifndef RIDGE_LAUNCH_JOB_JOB_H
 #define RIDGE_LAUNCH_JOB_JOB_H
 
-#include "hardware/cluster.h"
 #include "launch/job/shell.h"
+#include "stack/engine.h"
 
 /* Where a pod mounts its volume. */
 #define RESULTS_PATH "/results"
@@ -76,11 +76,10 @@ struct serving_pool {
     struct job_size size; /* of one */
 };
 
-enum serving_engine { SERVING_VLLM, SERVING_SGLANG, SERVING_TRTLLM };
 enum { MAX_POOLS = 2 };
 
 struct serving_job {
-    enum serving_engine engine;
+    enum serve_engine engine;
     struct serving_pool pools[MAX_POOLS]; /* two if prompts have GPUs of their own */
     int pool_count;
     int port;

@@ -18,7 +18,7 @@ static void add_group_flags(const struct server *server, int at, bool is_leader)
     const char *rank = is_leader ? "\"0\"" : "$(LWS_WORKER_INDEX)";
     KUBE_ADD(server->manifest, at, "- --nnodes\n- \"%d\"\n- --node-rank\n- %s", server->nodes,
              rank);
-    if (server->job->engine == SERVING_SGLANG) {
+    if (server->job->engine == SERVE_SGLANG) {
         KUBE_ADD(server->manifest, at, "- --dist-init-addr\n- $(LWS_LEADER_ADDRESS):%d",
                  RENDEZVOUS_PORT);
     } else {
@@ -49,7 +49,7 @@ static void add_environment(const struct server *server, int at)
     if (!job->weights_source && server->pod.claim) {
         KUBE_ADD(manifest, at, "- {name: HF_HOME, value: " CACHE_PATH "}");
     }
-    if (job->engine == SERVING_VLLM && job->pool_count > 1) {
+    if (job->engine == SERVE_VLLM && job->pool_count > 1) {
         kube_add_field(manifest, at, "VLLM_NIXL_SIDE_CHANNEL_HOST", "status.podIP");
     }
     const struct text_list fabric =

@@ -121,7 +121,7 @@ struct text_list node_server_words(struct arena *arena, const struct serving_job
     const char *const listening[] = {"--host", "0.0.0.0", "--port",
                                      arena_printf(arena, "%d", job->port)};
     struct text_list words = {0};
-    if (job->engine == SERVING_TRTLLM) {
+    if (job->engine == SERVE_TRTLLM) {
         push_words(arena, &words, THROUGH_BASH, COUNT_OF(THROUGH_BASH));
     }
     push_words(arena, &words, pool->words.items, pool->words.count);

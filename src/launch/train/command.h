@@ -24,22 +24,13 @@ static inline double launch_steps(const struct launch_settings *settings)
 
 /* All text is unquoted. */
 struct launch {
-    const char *tool;     /* with the version whose flags these are */
-    const char *obstacle; /* why there is no command, as a sentence; then the rest is empty */
-    bool is_jax;          /* one process a node; otherwise one a GPU, under torchrun */
-    bool resumes;         /* it finds its own last checkpoint when it starts again */
-    bool needs_data;      /* it has no synthetic or sample data to fall back on */
-    struct text_list environment; /* NAME=value */
-    struct text_list words;       /* what follows torchrun or python3 */
-    const char *config_name;      /* NULL, or the very word that names a file with this text: */
-    const char *config_text;
+    const char *tool;         /* with the version whose flags these are */
+    const char *obstacle;     /* why there is no command, as a sentence; then the rest is empty */
+    bool is_jax;              /* one process a node; otherwise one a GPU, under torchrun */
+    bool resumes;             /* it finds its own last checkpoint when it starts again */
+    bool needs_data;          /* it has no synthetic or sample data to fall back on */
+    struct program program;   /* its words follow torchrun or python3 */
     struct text_list caveats; /* where the command differs from the plan, as sentences */
 };
-
-static inline struct program launch_as_program(const struct launch *launch)
-{
-    return (struct program){launch->environment, launch->words, launch->config_name,
-                            launch->config_text};
-}
 
 #endif

@@ -5,7 +5,7 @@
 
 void launch_word(struct launch_writer *writer, const char *word)
 {
-    *LIST_PUSH(writer->arena, &writer->out.words) = arena_copy(writer->arena, word);
+    *LIST_PUSH(writer->arena, &writer->out.program.words) = arena_copy(writer->arena, word);
 }
 
 void launch_word_if(struct launch_writer *writer, bool is_wanted, const char *word)
@@ -25,8 +25,9 @@ void launch_config(struct launch_writer *writer, const char *flag, const char *n
                    const char *text)
 {
     launch_flag(writer, flag, name);
-    writer->out.config_name = writer->out.words.items[writer->out.words.count - 1];
-    writer->out.config_text = text;
+    writer->out.program.config_name =
+        writer->out.program.words.items[writer->out.program.words.count - 1];
+    writer->out.program.config_text = text;
 }
 
 void launch_number(struct launch_writer *writer, const char *flag, double value)
@@ -55,7 +56,7 @@ void launch_program(struct launch_writer *writer, const char *own)
 
 void launch_variable(struct launch_writer *writer, const char *assignment)
 {
-    *LIST_PUSH(writer->arena, &writer->out.environment) = assignment;
+    *LIST_PUSH(writer->arena, &writer->out.program.environment) = assignment;
 }
 
 void launch_caveat(struct launch_writer *writer, const char *format, ...)
