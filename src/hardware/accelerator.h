@@ -50,8 +50,7 @@ struct accelerator {
     const char *caveat; /* what anyone who plans with it should know; may be NULL */
     enum vendor vendor;
     enum engine_kind kind;
-    int compute_capability; /* as HOPPER, or 0 for other vendors */
-    int release_year;
+    int compute_capability;         /* as HOPPER, or 0 for other vendors */
     double peak_flops[DTYPE_COUNT]; /* dense; filled for each format that the part computes in */
     double measured_flops[DTYPE_COUNT]; /* the best published matmul */
     double memory_bytes;                /* what the driver reports, where that is known */

@@ -169,7 +169,6 @@ struct accelerator accelerator_of(const struct part *part)
         .vendor = (enum vendor)part_choice(part, "vendor", VENDOR_NAMES, VENDOR_OTHER),
         .kind = (enum engine_kind)part_choice(part, "engine", ENGINE_NAMES, ENGINE_GPU),
         .compute_capability = (int)round(part_number(part, "compute_capability") * 10),
-        .release_year = part_integer(part, "release_year"),
         .memory_bytes = first_published(part_number(part, "driver_memory_mib") * MIB,
                                         part_number(part, "memory_gib") * GIB),
         .memory_bytes_per_s = part_number(part, "memory_gbs") * GIGA,

@@ -100,7 +100,8 @@ static void every_accelerator_is_complete_and_has_a_node(void **state)
         assert_true(cluster.gpus_per_node >= 1);
         assert_int_equal(accelerator->scaleup.domain_size % cluster.gpus_per_node, 0);
         if (accelerator->kind == ENGINE_GPU || accelerator->kind == ENGINE_SYSTOLIC) {
-            assert_true(accelerator->scaleup.bytes_per_s > 0 && accelerator->release_year > 0);
+            assert_true(accelerator->scaleup.bytes_per_s > 0 &&
+                        part_number(part, "release_year") > 0);
             assert_true(cluster.network.nics > 0 && cluster.network.nic_bytes_per_s > 0);
         }
         if (accelerator->vendor == VENDOR_NVIDIA) {

@@ -173,8 +173,7 @@ static bool answer(struct run *run)
     if (choice.gpus.count > 1) {
         return FAIL_OPTION(run->error, "gpus", "give one number; `ridge hw` sweeps nothing");
     }
-    struct hw_request request = {.catalog = choice.catalog,
-                                 .gpus = choice.gpus.count > 0 ? (int)choice.gpus.items[0] : 0,
+    struct hw_request request = {.gpus = choice.gpus.count > 0 ? (int)choice.gpus.items[0] : 0,
                                  .precision = (enum dtype)flags.precision,
                                  .cites_sources = flags.sources,
                                  .matmul = flags.matmul};

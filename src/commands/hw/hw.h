@@ -14,7 +14,6 @@ struct subject {
 struct subjects LIST_OF(struct subject);
 
 struct hw_request {
-    const struct catalog *catalog;
     struct subjects subjects;
     int gpus; /* 0 unless stated */
     enum dtype precision;
