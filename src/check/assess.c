@@ -1,4 +1,5 @@
-#include "check/assess.h"
+/* Judges one run of nccl-tests. */
+#include "check/assessment.h"
 
 #include "base/number.h"
 #include "base/text.h"

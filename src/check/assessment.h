@@ -38,6 +38,10 @@ struct assessment {
 
 struct assessments LIST_OF(struct assessment);
 
+/* Judges one run, in assess.c. */
+struct assessment assess_run(struct yardsticks *yardsticks, const struct promise *promise,
+                             const struct nccl_run *run);
+
 /* False if the run has no expectation. */
 bool assessment_estimate(const struct assessment *assessment, double bytes,
                          struct collective_estimate *out);

@@ -16,6 +16,9 @@ struct checkup {
     struct cluster_file learned; /* what --save writes */
 };
 
+/* `judgement` holds the inputs, and any findings on serving benchmarks. */
+const struct checkup *check_cluster(struct judgement judgement, const struct constants *constants);
+
 /* The families, in the order in which they run. */
 void judge_run_endings(struct checkup *checkup);
 void judge_bandwidth(struct checkup *checkup);

@@ -1,7 +1,8 @@
-#include "check/cluster_rules.h"
+/* From observations to findings: every rule, in order. */
+#include "check/checkup.h"
 
 #include "base/text.h"
-#include "check/assess.h"
+#include "check/assessment.h"
 
 /* A name made up from a file's tells nodes apart, and says nothing if there is only one such. */
 static void drop_made_up_name(struct checkup *checkup)

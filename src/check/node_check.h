@@ -41,6 +41,10 @@ struct rule {
     const char *next_command;
 };
 
+/* What the rules on NVLink's status and on the topology matrix have in common. */
+extern const struct rule LINKS_DOWN;
+extern const struct rule LINKS_UNUSED;
+
 /* Adds a finding, which the caller may amend until the next is added. */
 struct finding *node_report(const struct node_check *check, const struct rule *rule,
                             const char *device, struct evidence at, const char *format, ...)

@@ -1,5 +1,6 @@
 /* NVLinks that are down, slow or in error, from each GPU's list of links. */
-#include "check/link_rules.h"
+#include "check/boards.h"
+#include "check/node_check.h"
 
 #include "base/number.h"
 #include "check/advice.h"

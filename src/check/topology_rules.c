@@ -1,5 +1,6 @@
 /* From the topology matrix: GPUs with fewer links than their peers, and GPUs far from a NIC. */
-#include "check/link_rules.h"
+#include "check/boards.h"
+#include "check/node_check.h"
 
 /* On a partial mesh no pair has more links than this. */
 enum { MAX_MESH_PAIR_LINKS = 2 };

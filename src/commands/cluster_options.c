@@ -1,7 +1,6 @@
 #include "commands/cluster_options.h"
 
 #include "base/text.h"
-#include "commands/cluster_rates.h"
 #include "hardware/mig.h"
 #include "hardware/resolve.h"
 

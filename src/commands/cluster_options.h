@@ -34,6 +34,13 @@ bool hardware_resolve(struct run *run, const struct catalog *catalog,
 bool hardware_choose(struct run *run, const struct hardware_choice *choice, const char *name,
                      struct cluster *out);
 
+/*
+ * Fills in what a person may leave out of each rate: its GPUs or nodes, and what `measured_on`
+ * would deliver if it were sound. `path` names the file in messages.
+ */
+bool rates_complete(struct run *run, const char *path, const struct cluster *measured_on,
+                    struct cluster_file *file);
+
 /* "1,024 x h100-sxm", or "1 x h100-sxm MIG 3g.40gb". */
 const char *hardware_size_name(struct arena *arena, const struct cluster *cluster, int gpus);
 

@@ -1,4 +1,5 @@
-#include "commands/cluster_rates.h"
+/* Readies a cluster file's measured rates for cluster_file_health(). */
+#include "commands/cluster_options.h"
 
 #include "base/text.h"
 #include "hardware/require.h"

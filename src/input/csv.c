@@ -3,7 +3,6 @@
 #include "base/buffer.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "input/csv_number.h"
 
 /* The rows that are read ahead to learn the decimal mark. */
 enum { SAMPLE_ROWS = 2000, SAMPLE_BYTES = 1 << 20, MAX_EXACT_DIGITS = 15, DECIMAL_BASE = 10 };

@@ -58,4 +58,7 @@ enum csv_quantity { CSV_REAL, CSV_WHOLE };
 bool csv_number(const struct csv *csv, const struct csv_row *row, size_t column,
                 enum csv_quantity quantity, double *out, struct error *error);
 
+/* Reads all of `text`, taking `mark` ('.' or ',') as the decimal mark and the other for groups. */
+bool csv_parse_marked(const char *text, char mark, double *out);
+
 #endif

@@ -1,4 +1,5 @@
-#include "input/csv_number.h"
+/* Numbers as spreadsheets of any locale print them. */
+#include "input/csv.h"
 
 #include "base/number.h"
 #include "base/text.h"

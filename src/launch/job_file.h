@@ -3,7 +3,7 @@
 #define RIDGE_LAUNCH_JOB_FILE_H
 
 #include "launch/job/job.h"
-#include "launch/train/launch.h"
+#include "launch/train/command.h"
 #include "plan/serve_result.h"
 #include "plan/train_plan.h"
 #include "train/run.h"

@@ -4,7 +4,7 @@
 #include "model/builtin.h"
 #include "model/config.h"
 #include "model/layers.h"
-#include "model/overrides.h"
+#include "model/shape.h"
 
 #define CONFIG_FILE "config.json"
 

@@ -1,4 +1,5 @@
-#include "model/overrides.h"
+/* The shape flags, alone or over a config. */
+#include "model/shape.h"
 
 #include "base/buffer.h"
 #include "model/fields.h"

@@ -113,6 +113,14 @@ static inline int or_zero(int value)
 void model_assume(struct arena *arena, struct model *model, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+/* A Llama-style block if the MLP is gated, a GPT-2-style one if it is plain. */
+bool shape_from_flags(struct arena *arena, const struct model_request *request, struct shape *shape,
+                      struct model *model, struct error *error);
+
+/* Fails on a flag that would have no effect on this model. */
+bool shape_override(struct arena *arena, const struct model_request *request, struct shape *shape,
+                    struct model *model, struct error *error);
+
 /* Turns each family's way of saying a thing into the common one. */
 void shape_normalise(struct shape *shape);
 /* Fails if a size is missing or sizes clash. Names flags if `blame_flags`, else fields. */

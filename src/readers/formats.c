@@ -1,10 +1,5 @@
 /* Every format that `ridge check` reads. */
-#include "readers/inventory/listing.h"
-#include "readers/nccl/log.h"
-#include "readers/nccl/run.h"
-#include "readers/node_readers.h"
 #include "readers/reader.h"
-#include "readers/serving/vllm_bench.h"
 
 const struct line_reader *const LINE_READERS[] = {
     &NCCL_LOG_READER, /* first, as its files are by far the largest */

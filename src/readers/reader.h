@@ -3,7 +3,8 @@
  *
  * A file is read once, line by line. Colour codes and the prefixes of srun, mpirun, pdsh and
  * kubectl are removed, and each line is offered to the readers until one takes it, so one file
- * may hold the output of several tools. A new format is one reader and one row in formats.c.
+ * may hold the output of several tools. A new format is one reader, declared below, and one
+ * row in formats.c.
  */
 #ifndef RIDGE_READERS_READER_H
 #define RIDGE_READERS_READER_H
@@ -68,6 +69,32 @@ struct json_reader {
     bool (*read)(struct reading *reading, const struct doc *root, struct evidence start,
                  bool is_cut);
 };
+
+extern const struct line_reader NCCL_LOG_READER;
+extern const struct line_reader NCCL_TESTS_READER;
+extern const struct line_reader SMI_QUERY_READER;
+extern const struct line_reader SMI_CSV_READER;
+extern const struct line_reader SMI_TABLE_READER;
+extern const struct line_reader SMI_TOPOLOGY_READER;
+extern const struct line_reader SMI_NVLINK_READER;
+extern const struct line_reader ROCM_TOPOLOGY_READER;
+extern const struct line_reader IBSTAT_READER;
+extern const struct line_reader IBSTATUS_READER;
+extern const struct line_reader IBV_DEVINFO_READER;
+extern const struct line_reader DCGM_READER;
+extern const struct line_reader DCGM_DIAG_READER;
+extern const struct line_reader LSPCI_READER;
+extern const struct line_reader TOOL_ERRORS_READER;
+extern const struct line_reader KERNEL_LOG_READER;
+extern const struct line_reader SLURM_LISTING_READER;
+extern const struct line_reader VLLM_BENCH_READER;
+
+extern const struct document_reader SMI_XML_READER;
+extern const struct document_reader NCCL_TOPOLOGY_READER;
+
+extern const struct json_reader NCCL_JSON_READER;
+extern const struct json_reader VLLM_BENCH_JSON_READER;
+extern const struct json_reader KUBERNETES_LISTING_READER;
 
 /* NULL-ended, in the order in which a line is offered. */
 extern const struct line_reader *const LINE_READERS[];

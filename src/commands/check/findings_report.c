@@ -1,7 +1,7 @@
 /* The verdict and the findings. Scripts get them all; people get the first few of each kind. */
 #include "base/number.h"
 #include "base/text.h"
-#include "commands/check/check_report.h"
+#include "commands/check/answer.h"
 
 enum { SHOWN_OF_A_KIND = 3 };
 

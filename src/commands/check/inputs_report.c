@@ -3,7 +3,7 @@
 #include "base/list.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "commands/check/check_report.h"
+#include "commands/check/answer.h"
 
 enum { MOST_NOTES_OF_A_KIND = 12 };
 

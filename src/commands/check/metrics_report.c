@@ -1,6 +1,6 @@
 /* Metrics for node_exporter's textfile collector, which refuses a series that appears twice. */
 #include "base/number.h"
-#include "commands/check/check_report.h"
+#include "commands/check/answer.h"
 
 #include <string.h>
 

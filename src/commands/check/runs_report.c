@@ -1,6 +1,6 @@
 /* Expected against measured. Scripts get every run; people get each shape, and one run in full. */
 #include "base/number.h"
-#include "commands/check/check_report.h"
+#include "commands/check/answer.h"
 #include "commands/uncertainty.h"
 #include "plan/collective_case.h"
 #include "report/chart.h"

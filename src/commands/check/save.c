@@ -1,4 +1,5 @@
-#include "commands/check/save.h"
+/* `ridge check --save`. */
+#include "commands/check/answer.h"
 
 #include "base/buffer.h"
 #include "base/name_map.h"

@@ -1,4 +1,5 @@
-#include "commands/check/serving_options.h"
+/* The deployment behind serving benchmarks, from the flags of `ridge check`. */
+#include "commands/check/answer.h"
 
 #include "commands/engine_options.h"
 #include "commands/model_options.h"

@@ -1,4 +1,5 @@
-#include "commands/check/serving_report.h"
+/* Serving benchmarks: expected against measured. */
+#include "commands/check/answer.h"
 
 #include "base/number.h"
 #include "report/chart.h"

@@ -1,4 +1,5 @@
-#include "commands/emit/check.h"
+/* Refuses what a job file could not hold, or would leave out. */
+#include "commands/emit/emit.h"
 
 #include "base/number.h"
 #include "base/text.h"

@@ -1,7 +1,5 @@
 #include "commands/emit/emit.h"
 
-#include "commands/emit/program.h"
-
 void emit_nothing(struct run *run, const char *why)
 {
     if (run_given(run, "emit")) {

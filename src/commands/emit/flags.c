@@ -1,4 +1,5 @@
-#include "commands/emit/flags.h"
+/* The flags of --emit. */
+#include "commands/emit/emit.h"
 
 #define FLAG(field) offsetof(struct job_spec, field)
 

@@ -1,4 +1,5 @@
-#include "commands/emit/program.h"
+/* The flags that say what a training job runs and reads. */
+#include "commands/emit/emit.h"
 
 #include "base/number.h"
 

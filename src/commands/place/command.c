@@ -1,5 +1,4 @@
 #include "commands/emit/emit.h"
-#include "commands/emit/program.h"
 #include "commands/model_options.h"
 #include "commands/place/placement.h"
 #include "commands/train_options.h"

@@ -1,6 +1,5 @@
 #include "commands/cluster_options.h"
 #include "commands/emit/emit.h"
-#include "commands/emit/program.h"
 #include "commands/model_options.h"
 #include "commands/price_options.h"
 #include "commands/train/answer.h"

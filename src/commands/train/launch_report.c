@@ -1,7 +1,7 @@
 /* The command that runs a training plan, as a part of a report. */
 #include "commands/train/answer.h"
 
-#include "commands/emit/program.h"
+#include "commands/emit/emit.h"
 #include "launch/job/node.h"
 
 static const char *command_text(struct arena *arena, const struct job *job,

@@ -3,6 +3,7 @@
 #define RIDGE_LAUNCH_TRAIN_COMMAND_H
 
 #include "launch/job/shell.h"
+#include "train/layout.h"
 
 /* What a plan does not decide. Any text may be NULL. */
 struct launch_settings {
@@ -32,5 +33,8 @@ struct launch {
     struct program program;   /* its words follow torchrun or python3 */
     struct text_list caveats; /* where the command differs from the plan, as sentences */
 };
+
+struct launch launch_of(struct arena *arena, const struct job *job, const struct layout *layout,
+                        const struct launch_settings *settings);
 
 #endif

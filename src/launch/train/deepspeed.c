@@ -1,5 +1,5 @@
 /* DeepSpeed's configuration file, and the command of Megatron-DeepSpeed. */
-#include "launch/train/megatron_shared.h"
+#include "launch/train/writer.h"
 
 #include "base/buffer.h"
 

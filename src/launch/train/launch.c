@@ -1,5 +1,4 @@
-#include "launch/train/launch.h"
-
+/* The command that runs a layout under its framework. docs/jobs.md names the versions. */
 #include "launch/train/writer.h"
 
 static bool splits_model(const struct launch_writer *writer)

@@ -1,5 +1,5 @@
 /* Megatron-LM. */
-#include "launch/train/megatron_shared.h"
+#include "launch/train/writer.h"
 
 #include "base/buffer.h"
 #include "train/pipeline.h"

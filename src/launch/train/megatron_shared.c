@@ -1,4 +1,5 @@
-#include "launch/train/megatron_shared.h"
+/* The flags that Megatron-DeepSpeed kept from Megatron-LM. */
+#include "launch/train/writer.h"
 
 #define LEARNING_RATE "3e-4"
 

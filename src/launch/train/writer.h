@@ -3,7 +3,6 @@
 #define RIDGE_LAUNCH_TRAIN_WRITER_H
 
 #include "launch/train/command.h"
-#include "train/layout.h"
 
 /* A model as the one transformer that shape flags can describe. */
 struct launch_shape {
@@ -53,6 +52,13 @@ static inline const char *json_bool(bool value)
 {
     return value ? "true" : "false";
 }
+
+/* The flags that Megatron-DeepSpeed kept from Megatron-LM. */
+void megatron_add_shape(struct launch_writer *writer);
+void megatron_add_batch(struct launch_writer *writer);
+void megatron_add_layout(struct launch_writer *writer);
+void megatron_add_tokens(struct launch_writer *writer, const char *hugging_face_tokenizer);
+void megatron_add_checkpoints(struct launch_writer *writer);
 
 void launch_megatron(struct launch_writer *writer);
 void launch_megatron_deepspeed(struct launch_writer *writer);

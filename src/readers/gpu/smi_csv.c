@@ -8,7 +8,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "input/csv_number.h"
+#include "input/csv.h"
 #include "readers/device_text.h"
 
 /* Columns that are about the node, numbered after those of enum gpu_field. */

@@ -1,4 +1,5 @@
-#include "readers/inventory/listing.h"
+/* Slurm's and Kubernetes' lists of nodes say nothing of speed: they are recognised, and no more. */
+#include "readers/reader.h"
 
 #include "base/text.h"
 

@@ -1,5 +1,5 @@
 /* Finds the lines of NCCL's log, and the host that wrote each. */
-#include "readers/nccl/log.h"
+#include "readers/reader.h"
 
 #include "base/text.h"
 #include "input/line_cleaner.h"

@@ -6,9 +6,6 @@
 
 enum { MAX_RUNS = 100000, MAX_RUN_ROWS = 256 };
 
-extern const struct line_reader NCCL_TESTS_READER;
-extern const struct json_reader NCCL_JSON_READER;
-
 struct printed_device {
     int rank;
     int group;

@@ -1,8 +1,9 @@
-#include "readers/serving/vllm_bench.h"
+/* The results of `vllm bench serve`, as it prints them and as --save-result writes them. */
+#include "readers/reader.h"
 
 #include "base/number.h"
 #include "base/text.h"
-#include "input/csv_number.h"
+#include "input/csv.h"
 
 #define AT(field) offsetof(struct serving_run, field)
 

@@ -1,0 +1,27 @@
+/* The parts of `ridge check`. */
+#ifndef RIDGE_COMMANDS_CHECK_ANSWER_H
+#define RIDGE_COMMANDS_CHECK_ANSWER_H
+
+#include "check/checkup.h"
+#include "check/serving_rules.h"
+#include "commands/cluster_options.h"
+
+extern const struct option_group SERVING_CHECK_OPTIONS;
+
+/* Holds each run against that deployment. Fails only on a bad flag. */
+bool serving_compare(struct run *run, const struct hardware_choice *hardware,
+                     const struct serving_runs *runs, struct serving_comparisons *out);
+
+/* The summary, the verdict and the findings. */
+void check_report_findings(struct run *run, const struct checkup *checkup);
+/* Expected against measured, with its chart. */
+void check_report_runs(struct run *run, const struct checkup *checkup);
+/* The hardware, and what was read and examined. */
+void check_report_inputs(struct run *run, const struct checkup *checkup);
+void check_report_metrics(struct run *run, const struct checkup *checkup);
+void serving_report(struct run *run, const struct serving_comparisons *comparisons);
+
+/* Replaces only a cluster file, and keeps of it what no check can learn again. */
+bool check_save(struct run *run, const char *path, const struct checkup *checkup);
+
+#endif
