@@ -1,7 +1,6 @@
 #include "check/assessment.h"
 
 #include "base/buffer.h"
-#include "base/text.h"
 
 const char *const OUTCOME_NAMES[] = {"not judged", "normal", "doubtful", "slow"};
 

@@ -1,6 +1,5 @@
 /* Slow runs, against their peers and against the model, and the nodes that are behind them. */
 #include "base/number.h"
-#include "base/text.h"
 #include "check/checkup.h"
 #include "check/shortfall.h"
 

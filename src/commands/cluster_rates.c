@@ -2,7 +2,6 @@
 #include "commands/cluster_options.h"
 
 #include "base/text.h"
-#include "hardware/require.h"
 #include "perf/collective.h"
 
 /* Large enough that latency plays no part, as at the end of an nccl-tests run. */

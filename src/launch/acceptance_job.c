@@ -1,5 +1,4 @@
 /* Job files for acceptance tests. */
-#include "base/text.h"
 #include "launch/site.h"
 
 #define TESTS_IMAGE "ghcr.io/coreweave/nccl-tests:12.9.1-devel-ubuntu24.04-nccl2.30.4-1-2eedd7c"

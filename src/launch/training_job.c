@@ -1,6 +1,5 @@
 /* Job files for training. */
 #include "base/number.h"
-#include "base/text.h"
 #include "launch/site.h"
 
 #define NVIDIA_IMAGE "nvcr.io/nvidia/pytorch:26.06-py3"

@@ -1,7 +1,5 @@
 #include "readers/device_text.h"
 
-#include "base/text.h"
-
 enum { MAX_INTEGER_DIGITS = 9, MAX_HEX_DIGITS = 16, DECIMAL = 10, HEX_DIGIT_BITS = 4 };
 enum { FUNCTION_BITS = 4, SLOT_BITS = 8, BUS_BITS = 8, MAX_DOMAIN_DIGITS = 8 };
 

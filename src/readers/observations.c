@@ -1,6 +1,5 @@
 #include "readers/observations.h"
 
-#include "base/text.h"
 #include "readers/hostlist.h"
 
 static struct node *add_node(struct observations *observations, const char *name)

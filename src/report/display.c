@@ -1,6 +1,5 @@
 #include "report/display.h"
 
-#include "base/text.h"
 #include "report/units.h"
 
 static bool shows_range(const struct item *item)

@@ -8,7 +8,7 @@
 
 extern const struct option_group SERVING_CHECK_OPTIONS;
 
-/* Holds each run against that deployment. Fails only on a bad flag. */
+/* Holds each benchmark against the deployment that the flags give. Fails only on a bad flag. */
 bool serving_compare(struct run *run, const struct hardware_choice *hardware,
                      const struct serving_runs *runs, struct serving_comparisons *out);
 

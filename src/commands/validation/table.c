@@ -1,6 +1,5 @@
 #include "commands/validation/table.h"
 
-#include "base/list.h"
 #include "base/number.h"
 #include "base/quote.h"
 #include "base/text.h"

@@ -1,8 +1,6 @@
 /* Slurm's and Kubernetes' lists of nodes say nothing of speed: they are recognised, and no more. */
 #include "readers/reader.h"
 
-#include "base/text.h"
-
 static bool read_slurm(struct reading *reading, void *state, const struct input_line *line)
 {
     static const char *const STARTS[] = {

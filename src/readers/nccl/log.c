@@ -1,7 +1,6 @@
-/* Finds the lines of NCCL's log, and the host that wrote each. */
+/* Finds the lines that NCCL and RCCL print under NCCL_DEBUG, and the host that wrote each. */
 #include "readers/reader.h"
 
-#include "base/text.h"
 #include "input/line_cleaner.h"
 #include "readers/nccl/messages.h"
 

@@ -2,7 +2,6 @@
 #include "readers/reader.h"
 
 #include "base/number.h"
-#include "base/text.h"
 #include "input/csv.h"
 
 #define AT(field) offsetof(struct serving_run, field)
