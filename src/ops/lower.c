@@ -4,6 +4,8 @@
  */
 #include "ops/lower.h"
 
+#include <string.h>
+
 static double value_bytes(const struct shard *shard)
 {
     return dtype_bytes(shard->features->wide.stored);
@@ -225,17 +227,31 @@ static struct op *add_mlp(const struct shard *shard, struct op_list *ops, const 
     return up;
 }
 
-void lower_dense(const struct shard *shard, const struct layer_kind *kind, struct op_list *ops)
+static bool has_mlp(const struct mlp *mlp)
 {
-    const struct op_features *features = shard->features;
-    const struct mlp *mlp = &kind->mlp;
-    const double hidden = shard->model->hidden;
-    const bool has_mlp = mlp->dense_ffn > 0 || mlp->experts > 0 || mlp->linear_width > 0;
+    return mlp->dense_ffn > 0 || mlp->experts > 0 || mlp->linear_width > 0;
+}
+
+void lower_projections(const struct shard *shard, const struct layer_kind *kind,
+                       struct op_list *ops)
+{
     if (kind->mixer.kind != MIXER_NONE || kind->mixer.projection_count > 0) {
-        add_residual(shard, ops, &features->mixer, !has_mlp);
+        add_residual(shard, ops, &shard->features->mixer, !has_mlp(&kind->mlp));
         add_mixer(shard, ops, &kind->mixer);
     }
-    if (!has_mlp) {
+}
+
+bool projections_match(const struct layer_kind *a, const struct layer_kind *b)
+{
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false mismatch only costs time */
+    return has_mlp(&a->mlp) == has_mlp(&b->mlp) && !memcmp(&a->mixer, &b->mixer, sizeof a->mixer);
+}
+
+void lower_dense_mlp(const struct shard *shard, const struct mlp *mlp, struct op_list *ops)
+{
+    const struct op_features *features = shard->features;
+    const double hidden = shard->model->hidden;
+    if (!has_mlp(mlp)) {
         return;
     }
     add_residual(shard, ops, &features->dense_mlp, true);
@@ -299,7 +315,8 @@ void lower_experts(const struct shard *shard, const struct mlp *mlp, double rout
 void lower_layer(const struct shard *shard, const struct layer_kind *kind,
                  const struct key_span *span, double routed_tokens, struct op_list *ops)
 {
-    lower_dense(shard, kind, ops);
+    lower_projections(shard, kind, ops);
+    lower_dense_mlp(shard, &kind->mlp, ops);
     lower_mixing(shard, &kind->mixer, span, ops);
     if (kind->mlp.experts > 0) {
         lower_experts(shard, &kind->mlp, routed_tokens, ops);

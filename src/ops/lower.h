@@ -97,8 +97,13 @@ struct key_span {
     double state_value_bytes; /* of a recurrent state, in decoding */
 };
 
-/* All that works on each token alone, routed experts aside. */
-void lower_dense(const struct shard *shard, const struct layer_kind *kind, struct op_list *ops);
+/* What the mixer's half of a layer does to each token alone. */
+void lower_projections(const struct shard *shard, const struct layer_kind *kind,
+                       struct op_list *ops);
+/* True only if both kinds lower to the same projections. */
+bool projections_match(const struct layer_kind *a, const struct layer_kind *b);
+/* The MLP's half, routed experts aside. */
+void lower_dense_mlp(const struct shard *shard, const struct mlp *mlp, struct op_list *ops);
 /* Attention, the scorer of sparse attention, and recurrences. */
 void lower_mixing(const struct shard *shard, const struct mixer *mixer, const struct key_span *span,
                   struct op_list *ops);

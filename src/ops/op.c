@@ -1,18 +1,5 @@
 #include "ops/op.h"
 
-struct kernel_time op_time(const struct device *device, const struct op *op)
-{
-    const struct kernel_time one = kernel_time(device, &op->kernel);
-    const double floor_s = op->is_epilogue ? 0 : op->count * one.floor_s;
-    return (struct kernel_time){
-        .total_s = floor_s + op->count * (one.total_s - one.floor_s),
-        .floor_s = floor_s,
-        .arithmetic_s = op->count * one.arithmetic_s,
-        .memory_s = op->count * one.memory_s,
-        .latency_s = op->count * one.latency_s,
-    };
-}
-
 double op_flops(const struct op *op)
 {
     return op->count * kernel_flops(&op->kernel);

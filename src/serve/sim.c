@@ -114,7 +114,6 @@ static void complete(struct simulator *sim, struct sequence *sequence)
         tally_add(sim->tally, &served, sim->targets);
     }
     sim->ledger.finished_prompt_tokens += request->input_tokens;
-    sim->ledger.finished_output_tokens += request->output_tokens;
     sim->finished++;
     if (sim->finished == arrivals->warm_up) {
         sim->first_counted_s = sim->now_s;

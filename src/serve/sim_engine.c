@@ -24,14 +24,11 @@ struct engine_spec engine_spec_of(struct arena *arena, const struct replica *rep
     const struct engine_settings *settings = &replica->setup->settings;
     const double ranks = replica->layout.attention_dp;
     const bool fits = replica->memory.verdict == MEMORY_FITS;
-    struct decode_lines *decode_lines = ARENA_NEW(arena, struct decode_lines);
-    decode_lines->steps = step_table_new(arena, replica);
     return (struct engine_spec){
         .arena = arena,
         .replica = replica,
         .role = role,
-        .steps = decode_lines->steps,
-        .decode_lines = decode_lines,
+        .steps = step_table_new(arena, replica),
         .blocks = fits ? floor(replica->memory.blocks * ranks / replica->layout.pp) : INFINITY,
         .sequences = (int)(settings->max_sequences * ranks),
         .step_tokens = settings->max_batch_tokens * ranks,
@@ -179,9 +176,9 @@ static void plan_decoding(struct engine *engine, struct step_work work)
     leap->steps = cache_steps_with_room(engine, steps);
     const double first_tokens = work.decode_context_tokens;
     const struct decode_line line =
-        decode_line_of(engine->spec->decode_lines, (int)work.decode_sequences, first_tokens,
-                       first_tokens + (leap->steps - 1) * engine->tokens_per_step);
-    leap->first_step_s = engine->decode_step_s = line.base_s + line.token_s * first_tokens;
+        step_table_line(engine->spec->steps, work.decode_sequences, first_tokens,
+                        first_tokens + (leap->steps - 1) * engine->tokens_per_step);
+    leap->first_step_s = engine->decode_step_s = line.first_step_s;
     leap->growth_s = line.token_s * engine->tokens_per_step;
 }
 

@@ -3,11 +3,11 @@
 #define RIDGE_SERVE_SIM_STATE_H
 
 #include "serve/cycle.h"
-#include "serve/sim_decode.h"
 #include "serve/sim_heap.h"
 #include "serve/sim_prefix.h"
 #include "serve/sim_tally.h"
 #include "serve/sim_traffic.h"
+#include "serve/step.h"
 
 struct sequence {
     struct request request;
@@ -63,7 +63,6 @@ struct engine_spec {
     const struct replica *replica;
     enum role role;
     struct step_table *steps;
-    struct decode_lines *decode_lines;
     double blocks;
     int sequences;
     double step_tokens;

@@ -64,7 +64,6 @@ struct sim_ledger {
     double stepped_prompt_tokens;
     double stepped_output_tokens;
     double finished_prompt_tokens;
-    double finished_output_tokens;
     double cached_tokens;     /* of prompts, found in the cache */
     double recomputed_tokens; /* lost to preemption */
     double preemptions;

@@ -1,5 +1,7 @@
 #include "serve/step.h"
 
+#include <stdint.h>
+
 #include "serve/terms.h"
 
 /* A step as its busiest attention rank sees it. The others wait for that one at every layer. */
@@ -33,20 +35,20 @@ static struct step_shape shape_of(const struct replica *replica, const struct st
     };
 }
 
-static void add_attention_terms(const struct replica *replica, const struct step_work *work,
-                                const struct step_shape *shape, struct step_time *time)
+static void add_decode_attention(const struct replica *replica, const struct step_shape *shape,
+                                 double context_tokens, struct step_time *time)
 {
-    if (work->decode_sequences > 0) {
-        const struct key_span span = {SPAN_DECODE, shape->rank_decode_sequences,
-                                      work->decode_context_tokens / work->decode_sequences};
-        add_mixing_term(replica, span.sequences * (replica->setup->settings.draft_tokens + 1), span,
-                        time);
-    }
-    if (work->prefill_tokens > 0) {
-        const struct key_span span = {SPAN_PREFILL, max_of(shape->rank_prompts, 1),
-                                      max_of(work->prefill_position_tokens, 1)};
-        add_mixing_term(replica, shape->rank_prefill_tokens, span, time);
-    }
+    const struct key_span span = {SPAN_DECODE, shape->rank_decode_sequences, context_tokens};
+    add_mixing_term(replica, span.sequences * (replica->setup->settings.draft_tokens + 1), span,
+                    time);
+}
+
+static void add_prefill_attention(const struct replica *replica, const struct step_shape *shape,
+                                  double position_tokens, struct step_time *time)
+{
+    const struct key_span span = {SPAN_PREFILL, max_of(shape->rank_prompts, 1),
+                                  max_of(position_tokens, 1)};
+    add_mixing_term(replica, shape->rank_prefill_tokens, span, time);
 }
 
 /* Each draft token costs one more layer and the output head, as with EAGLE or an MTP module. */
@@ -91,8 +93,12 @@ struct step_time step_time_of(const struct replica *replica, struct step_work wo
     add_dense_term(replica, shape.rank_tokens, &time);
     add_expert_term(replica, shape.tokens, &time);
     add_logits_term(replica, shape.rank_logit_rows, &time);
-    add_attention_terms(replica, &work, &shape, &time);
+    if (work.prefill_tokens > 0) {
+        add_prefill_attention(replica, &shape, work.prefill_position_tokens, &time);
+    }
     if (work.decode_sequences > 0) {
+        add_decode_attention(replica, &shape, work.decode_context_tokens / work.decode_sequences,
+                             &time);
         add_drafting(replica, shape.rank_decode_sequences, &time);
     }
     step_charge(&time, PART_LINKS, ROLE_IDLE, rank_wait_s(replica, step_total_s(&time)));
@@ -111,12 +117,36 @@ struct memo {
     int size;
 };
 
+/* Decode attention is worked out at contexts spread over each doubling, and is straight between. */
+enum { KNOTS_PER_DOUBLING = 8, CONTEXT_DOUBLINGS = 32 };
+
+/* Of one batch size. Times are zero until known. */
+struct decode_row {
+    double sequences;
+    double step_s; /* of a step that only decodes, less its attention */
+    double attention_s[CONTEXT_DOUBLINGS * KNOTS_PER_DOUBLING + 1];
+};
+
+/* Prompts of one length recur, so the last of each is kept. */
+struct prefill_entry {
+    double tokens;
+    double prompts;
+    double position_tokens;
+    double attention_s;
+};
+
+/* Batch sizes and prompt lengths that are this far apart share an entry. */
+enum { DECODE_ROWS = 1024, PREFILL_ENTRIES = 2048 };
+
 struct step_table {
+    struct arena *arena;
     const struct replica *replica;
     struct memo rank;
     struct memo experts;
     struct memo logits;
     struct memo drafting;
+    struct decode_row *decode_rows[DECODE_ROWS];
+    struct prefill_entry prefills[PREFILL_ENTRIES];
 };
 
 enum { MOST_MEMO_ENTRIES = 1 << 17 };
@@ -167,6 +197,7 @@ struct step_table *step_table_new(struct arena *arena, const struct replica *rep
     const double rows = settings->max_sequences * (settings->draft_tokens + 1.0);
     struct step_table *table = ARENA_NEW(arena, struct step_table);
     *table = (struct step_table){
+        .arena = arena,
         .replica = replica,
         .rank = memo_new(arena, add_dense_term, tokens),
         .experts = memo_new(arena, add_expert_term, tokens * replica->layout.attention_dp),
@@ -176,19 +207,100 @@ struct step_table *step_table_new(struct arena *arena, const struct replica *rep
     return table;
 }
 
-double step_table_s(struct step_table *table, struct step_work work)
+static struct decode_row *decode_row_of(struct step_table *table, double sequences)
+{
+    struct decode_row **row = &table->decode_rows[(int64_t)sequences % DECODE_ROWS];
+    if (!*row) {
+        *row = ARENA_NEW(table->arena, struct decode_row);
+    }
+    if ((*row)->sequences != sequences) {
+        **row = (struct decode_row){.sequences = sequences};
+    }
+    return *row;
+}
+
+static double knot_s(const struct replica *replica, struct decode_row *row, int knot)
+{
+    if (row->attention_s[knot] == 0) {
+        const struct step_shape shape = shape_of(replica, &(struct step_work){row->sequences});
+        const double within = (double)(knot % KNOTS_PER_DOUBLING) / KNOTS_PER_DOUBLING;
+        struct step_time time = {0};
+        add_decode_attention(replica, &shape, ldexp(1 + within, knot / KNOTS_PER_DOUBLING), &time);
+        row->attention_s[knot] = time.roles_s[ROLE_ATTENTION];
+    }
+    return row->attention_s[knot];
+}
+
+static double decode_attention_s(const struct replica *replica, struct decode_row *row,
+                                 double context_tokens)
+{
+    int doublings = 0;
+    const double half = frexp(clamp(context_tokens / row->sequences, 1, UINT32_MAX), &doublings);
+    const double place = (doublings - 2 + 2 * half) * KNOTS_PER_DOUBLING;
+    const int low = (int)place;
+    const double low_s = knot_s(replica, row, low);
+    return low_s + (place - low) * (knot_s(replica, row, low + 1) - low_s);
+}
+
+static double prefill_attention_s(struct step_table *table, const struct step_shape *shape,
+                                  double position_tokens)
+{
+    struct prefill_entry *entry =
+        &table->prefills[(size_t)shape->rank_prefill_tokens % PREFILL_ENTRIES];
+    if (entry->tokens != shape->rank_prefill_tokens || entry->prompts != shape->rank_prompts ||
+        entry->position_tokens != position_tokens) {
+        struct step_time time = {0};
+        add_prefill_attention(table->replica, shape, position_tokens, &time);
+        *entry = (struct prefill_entry){shape->rank_prefill_tokens, shape->rank_prompts,
+                                        position_tokens, time.roles_s[ROLE_ATTENTION]};
+    }
+    return entry->attention_s;
+}
+
+/* A step whose decode attention takes `attention_s`. */
+static double step_around_s(struct step_table *table, struct step_work work, double attention_s)
 {
     const struct replica *replica = table->replica;
     const struct step_shape shape = shape_of(replica, &work);
-    struct step_time attention = {0};
-    add_attention_terms(replica, &work, &shape, &attention);
-    double device_s = attention.roles_s[ROLE_ATTENTION] +
-                      memo_s(replica, &table->rank, shape.rank_tokens) +
+    double device_s = attention_s + memo_s(replica, &table->rank, shape.rank_tokens) +
                       memo_s(replica, &table->experts, shape.tokens) +
                       memo_s(replica, &table->logits, shape.rank_logit_rows);
     if (work.decode_sequences > 0) {
         device_s += memo_s(replica, &table->drafting, shape.rank_decode_sequences);
     }
+    if (work.prefill_tokens > 0) {
+        device_s += prefill_attention_s(table, &shape, work.prefill_position_tokens);
+    }
     device_s += rank_wait_s(replica, device_s);
     return replica->setup->tuning.step_scale * (device_s + host_s(replica, &shape, device_s));
+}
+
+double step_table_s(struct step_table *table, struct step_work work)
+{
+    const double sequences = work.decode_sequences;
+    return step_around_s(table, work,
+                         sequences > 0
+                             ? decode_attention_s(table->replica, decode_row_of(table, sequences),
+                                                  work.decode_context_tokens)
+                             : 0);
+}
+
+struct decode_line step_table_line(struct step_table *table, double sequences, double first_tokens,
+                                   double last_tokens)
+{
+    /* Gauss's two points: a line through them has a gentle curve's mean over the whole range. */
+    static const double GAUSS_INSET = 0.2113;
+    const struct replica *replica = table->replica;
+    struct decode_row *row = decode_row_of(table, sequences);
+    if (row->step_s == 0) {
+        row->step_s = step_around_s(table, (struct step_work){sequences}, 0);
+    }
+    const double inset = GAUSS_INSET * (last_tokens - first_tokens);
+    const double scale = replica->setup->tuning.step_scale * (1 + rank_wait_s(replica, 1));
+    const double low_s = decode_attention_s(replica, row, first_tokens + inset);
+    const double token_s = inset > 0
+                               ? (decode_attention_s(replica, row, last_tokens - inset) - low_s) /
+                                     (last_tokens - first_tokens - 2 * inset)
+                               : 0;
+    return (struct decode_line){row->step_s + scale * (low_s - token_s * inset), scale * token_s};
 }

@@ -29,4 +29,13 @@ struct step_table *step_table_new(struct arena *arena, const struct replica *rep
 /* The total of step_time_of() for whole counts, in tens of nanoseconds. */
 double step_table_s(struct step_table *table, struct step_work work);
 
+struct decode_line {
+    double first_step_s;
+    double token_s; /* for each further token of context */
+};
+
+/* The steps that only decode, between these contexts, which are summed over the batch. */
+struct decode_line step_table_line(struct step_table *table, double sequences, double first_tokens,
+                                   double last_tokens);
+
 #endif

@@ -75,11 +75,21 @@ void add_dense_term(const struct replica *replica, double rank_tokens, struct st
     const struct shard shard = shard_of(replica, rank_tokens);
     struct tensor_sum last_sum = {0};
     struct op_list ops;
+    double alike_layers = 0; /* whose projections are still to be charged */
     for (int i = 0; i < model->kind_count; i++) {
+        const struct layer_kind *kind = &model->kinds[i];
+        alike_layers += kind->count;
+        if (i + 1 == model->kind_count || !projections_match(kind, kind + 1)) {
+            ops.count = 0;
+            lower_projections(&shard, kind, &ops);
+            add_kernels(replica->setup, &ops, alike_layers, time);
+            add_tensor_sums(replica, &ops, alike_layers, &last_sum, time);
+            alike_layers = 0;
+        }
         ops.count = 0;
-        lower_dense(&shard, &model->kinds[i], &ops);
-        add_kernels(replica->setup, &ops, model->kinds[i].count, time);
-        add_tensor_sums(replica, &ops, model->kinds[i].count, &last_sum, time);
+        lower_dense_mlp(&shard, &kind->mlp, &ops);
+        add_kernels(replica->setup, &ops, kind->count, time);
+        add_tensor_sums(replica, &ops, kind->count, &last_sum, time);
     }
     add_exchanges(replica, rank_tokens, time);
 }

@@ -53,6 +53,11 @@ static inline struct slice slice_of(const struct job *job, const struct layout *
                           layout->sequence_parallel ? tokens / layout->tp : tokens};
 }
 
+static inline bool block_has_experts(const struct block *block)
+{
+    return block->role == BLOCK_LAYER && block->kind->mlp.experts > 0;
+}
+
 /* The copies of tokens that one GPU's experts work on. */
 double slice_routed_tokens(const struct slice *slice, const struct mlp *mlp);
 

@@ -24,30 +24,38 @@ static double add_kernels(const struct passes *passes, const struct recompute_po
     for (int part = 0; part < KERNEL_TIME_PARTS; part++) {
         time->part_s[part] = passes->forward.part_s[part] + passes->backward.part_s[part];
     }
-    for (int role = 0; role < KERNEL_ROLES; role++) {
-        double repeated_s = 0;
-        for (int site = 0; site < SITE_COUNT; site++) {
-            repeated_s += policy->repeated[site] * passes->sites[site].role_s[role];
-        }
-        time->part_s[TIME_RECOMPUTE] += repeated_s;
-        time->role_s[role] = passes->role_s[role] + repeated_s;
-    }
     for (int site = 0; site < SITE_COUNT; site++) {
+        time->part_s[TIME_RECOMPUTE] += policy->repeated[site] * passes->sites[site].time_s;
         launches += policy->repeated[site] * passes->sites[site].launches;
     }
     return launches;
 }
 
-void block_cost_of(const struct slice *slice, const struct block *block, struct block_cost *cost)
+struct passes block_cost_passes(const struct slice *slice, const struct block *block,
+                                const struct block_cost *cost)
+{
+    struct passes passes = cost->without_experts;
+    if (block_has_experts(block)) {
+        passes_add_experts(slice, block, &passes);
+    }
+    return passes;
+}
+
+static void finish_cost(const struct slice *slice, const struct block *block,
+                        struct block_cost *cost)
 {
     static const enum time_part EXCHANGE_PARTS[] = {TIME_TENSOR, TIME_CONTEXT, TIME_EXPERT};
     const struct job *job = slice->job;
-    struct passes passes;
-    block_passes(slice, block, &passes);
+    const struct passes passes = block_cost_passes(slice, block, cost);
     const struct exchange exchanges[] = {tensor_exchange(slice, block, &passes),
                                          context_exchange(slice, block, &passes),
                                          expert_exchange(slice, block, &passes)};
     for (enum recompute mode = 0; mode < RECOMPUTE_COUNT; mode++) {
+        if (mode > RECOMPUTE_NONE && block->role != BLOCK_LAYER) { /* only layers are recomputed */
+            cost->time[mode] = cost->time[RECOMPUTE_NONE];
+            cost->memory[mode] = cost->memory[RECOMPUTE_NONE];
+            continue;
+        }
         const struct recompute_policy policy = recompute_policy_of(job, block, mode);
         struct block_time *time = &cost->time[mode];
         *time = (struct block_time){.forward_s = pass_s(&passes.forward)};
@@ -65,5 +73,26 @@ void block_cost_of(const struct slice *slice, const struct block *block, struct 
         }
         add_launch_wait(job, launches, time);
         cost->memory[mode] = block_memory_of(slice, block, &passes, &policy);
+    }
+}
+
+void block_cost_of(const struct slice *slice, const struct block *block, struct block_cost *cost)
+{
+    passes_without_experts(slice, block, &cost->without_experts);
+    cost->sums_experts = layout_expert_tp(slice->layout) > 1;
+    finish_cost(slice, block, cost);
+}
+
+void block_cost_at_ep(const struct slice *slice, const struct block *block, struct block_cost *cost)
+{
+    if (!block_has_experts(block)) {
+        return;
+    }
+    /* Experts that are split over ranks share a dense MLP's sum, or else bring one of their own. */
+    const bool sums_experts = layout_expert_tp(slice->layout) > 1;
+    if (block->kind->mlp.dense_ffn == 0 && sums_experts != cost->sums_experts) {
+        block_cost_of(slice, block, cost);
+    } else {
+        finish_cost(slice, block, cost);
     }
 }

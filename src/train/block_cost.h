@@ -5,21 +5,30 @@
 #ifndef RIDGE_TRAIN_BLOCK_COST_H
 #define RIDGE_TRAIN_BLOCK_COST_H
 
-#include "train/block.h"
+#include "train/passes.h"
 
 struct block_time {
     double part_s[BLOCK_TIME_PARTS];
     double total_s;
     double forward_s;
     double paired_s; /* traffic beyond the total, which only another micro-batch's passes hide */
-    double role_s[KERNEL_ROLES]; /* recomputation included */
 };
 
 struct block_cost {
     struct block_time time[RECOMPUTE_COUNT];
     struct block_memory memory[RECOMPUTE_COUNT];
+    struct passes without_experts;
+    bool sums_experts; /* as it was for those passes */
 };
 
 void block_cost_of(const struct slice *slice, const struct block *block, struct block_cost *cost);
+
+/* The same, for a slice that differs from the one that `cost` was worked out for in ep alone. */
+void block_cost_at_ep(const struct slice *slice, const struct block *block,
+                      struct block_cost *cost);
+
+/* The passes behind `cost`, experts included. */
+struct passes block_cost_passes(const struct slice *slice, const struct block *block,
+                                const struct block_cost *cost);
 
 #endif

@@ -69,15 +69,8 @@ struct exchange tensor_exchange(const struct slice *slice, const struct block *b
     if (tp == 1) {
         return (struct exchange){0};
     }
-    double transfers = 0;
-    double bytes = 0;
-    for (const struct op *op = passes->ops.items; op < passes->ops.items + passes->ops.count;
-         op++) {
-        if (op->role == ROLE_TENSOR_PARALLEL) {
-            transfers += op->count;
-            bytes += op->count * op->kernel.stream.bytes;
-        }
-    }
+    const double transfers = passes->transfers;
+    const double bytes = passes->transfer_bytes;
     if (block->role == BLOCK_LAYER) {
         return transfers > 0 ? summed_exchange(slice, block, passes, transfers, bytes / transfers)
                              : (struct exchange){0};
@@ -183,7 +176,7 @@ struct exchange expert_exchange(const struct slice *slice, const struct block *b
                                 const struct passes *passes)
 {
     const struct job *job = slice->job;
-    if (slice->layout->ep == 1 || block->role != BLOCK_LAYER || block->kind->mlp.experts == 0) {
+    if (slice->layout->ep == 1 || !block_has_experts(block)) {
         return (struct exchange){0};
     }
     const double traffic_s = 2 * dispatch_s(slice, &block->kind->mlp);

@@ -1,7 +1,5 @@
 #include "train/passes.h"
 
-#include <string.h>
-
 /* A block being tallied. */
 struct tally {
     const struct job *job;
@@ -9,7 +7,7 @@ struct tally {
     struct passes *passes;
 };
 
-static double add_to_pass(const struct tally *tally, const struct op *op, struct pass *pass)
+static inline double add_to_pass(const struct tally *tally, const struct op *op, struct pass *pass)
 {
     const double time_s = op_time(&tally->job->device, op).total_s;
     const enum time_part part = op->role == ROLE_ATTENTION         ? TIME_ATTENTION
@@ -24,7 +22,9 @@ static double add_to_pass(const struct tally *tally, const struct op *op, struct
 static void add_forward(const struct tally *tally, const struct op *op)
 {
     struct site_load *site = &tally->passes->sites[op->site];
-    site->role_s[op->role] += add_to_pass(tally, op, &tally->passes->forward);
+    const double time_s = add_to_pass(tally, op, &tally->passes->forward);
+    site->time_s += time_s;
+    site->role_s[op->role] += time_s;
     site->launches += op_launches(op);
 }
 
@@ -107,13 +107,12 @@ static void add_linear_traffic(const struct tally *tally, const struct op *linea
     }
 }
 
-static void lower_block(const struct slice *slice, const struct block *block, struct op_list *ops)
+static struct shard shard_of(const struct slice *slice)
 {
-    const struct job *job = slice->job;
     const struct layout *layout = slice->layout;
-    const struct shard shard = {
-        .model = job->model,
-        .features = &job->features,
+    return (struct shard){
+        .model = slice->job->model,
+        .features = &slice->job->features,
         .tp = layout->tp,
         .cp = layout->cp,
         .ep = layout->ep,
@@ -122,42 +121,66 @@ static void lower_block(const struct slice *slice, const struct block *block, st
         .tokens = slice->tokens,
         .residual_tokens = slice->residual_tokens,
     };
-    const struct key_span span = {SPAN_WHOLE, layout->micro_batch, job->recipe.seq_len,
-                                  .key_pieces = job->software.exchanges_heads ? 1 : layout->cp};
-    ops->count = 0;
-    if (block->role == BLOCK_LAYER) {
-        lower_layer(&shard, block->kind, &span, slice_routed_tokens(slice, &block->kind->mlp), ops);
-    } else {
-        (block->role == BLOCK_HEAD ? lower_head : lower_embedding)(&shard, ops);
+}
+
+static void add_ops(const struct tally *tally, const struct op_list *ops)
+{
+    struct passes *passes = tally->passes;
+    for (const struct op *op = ops->items; op < ops->items + ops->count; op++) {
+        passes->sites[op->site].kept_bytes += op->kept_bytes;
+        if (op_is_transfer(op)) {
+            passes->transfers += op->count;
+            passes->transfer_bytes += op->count * op->kernel.stream.bytes;
+        } else {
+            add_both(tally, op, tally->block->is_trained);
+        }
+        if (op->matrices > 0) {
+            add_linear_traffic(tally, op);
+        }
     }
 }
 
-void block_passes(const struct slice *slice, const struct block *block, struct passes *passes)
+void passes_without_experts(const struct slice *slice, const struct block *block,
+                            struct passes *passes)
 {
     const struct job *job = slice->job;
+    const struct layout *layout = slice->layout;
     const struct tally tally = {job, block, passes};
-    memset(&passes->forward, 0, sizeof *passes - offsetof(struct passes, forward));
-    lower_block(slice, block, &passes->ops);
-    for (int i = 0; i < passes->ops.count; i++) {
-        const struct op *op = &passes->ops.items[i];
-        passes->sites[op->site].kept_bytes += op->kept_bytes;
-        if (!op_is_transfer(op)) {
-            add_both(&tally, op, block->is_trained);
-        }
-        if (op->matrices > 0) {
-            add_linear_traffic(&tally, op);
-        }
+    const struct shard shard = shard_of(slice);
+    const struct key_span span = {SPAN_WHOLE, layout->micro_batch, job->recipe.seq_len,
+                                  .key_pieces = job->software.exchanges_heads ? 1 : layout->cp};
+    struct op_list ops;
+    ops.count = 0;
+    if (block->role == BLOCK_LAYER) {
+        lower_projections(&shard, block->kind, &ops);
+        lower_dense_mlp(&shard, &block->kind->mlp, &ops);
+        lower_mixing(&shard, &block->kind->mixer, &span, &ops);
+    } else {
+        (block->role == BLOCK_HEAD ? lower_head : lower_embedding)(&shard, &ops);
     }
+    *passes = (struct passes){0};
+    add_ops(&tally, &ops);
     if (block->role == BLOCK_EMBEDDING) {
         /* The backward pass clears a gradient for the whole table, and adds it up. */
-        const double table = (double)job->model->vocab * job->model->hidden / slice->layout->tp;
+        const double table = (double)job->model->vocab * job->model->hidden / layout->tp;
         const struct op sum =
             op_stream(ROLE_ELEMENTWISE, SITE_OUTSIDE,
                       table * 2 * (ACTIVATION_BYTES + job->software.grad_bytes), 2);
         add_backward(&tally, &sum);
-    } else if (block->role == BLOCK_LAYER && job->software.loops_over_experts) {
-        const double launches =
-            job->constants.looped_expert_launches * block->kind->mlp.experts / slice->layout->ep;
+    }
+}
+
+void passes_add_experts(const struct slice *slice, const struct block *block, struct passes *passes)
+{
+    const struct job *job = slice->job;
+    const struct mlp *mlp = &block->kind->mlp;
+    const struct shard shard = shard_of(slice);
+    struct op_list ops;
+    ops.count = 0;
+    lower_experts(&shard, mlp, slice_routed_tokens(slice, mlp), &ops);
+    add_ops(&(struct tally){job, block, passes}, &ops);
+    if (job->software.loops_over_experts) {
+        const double launches = job->constants.looped_expert_launches * mlp->experts / shard.ep;
         passes->forward.launches += launches;
         passes->sites[SITE_MLP_UP].launches += launches;
         passes->backward.launches += block->has_backward ? launches : 0;

@@ -11,20 +11,26 @@ struct pass {
 
 /* What the forward pass does at one site, which recomputation may repeat instead of keeping. */
 struct site_load {
+    double time_s;
     double role_s[KERNEL_ROLES];
     double launches;
     double kept_bytes;
 };
 
 struct passes {
-    struct op_list ops; /* of the forward pass */
     struct pass forward;
     struct pass backward;
     double role_s[KERNEL_ROLES]; /* of both */
     struct site_load sites[SITE_COUNT];
+    double transfers; /* among the tensor-parallel ranks, in the forward pass */
+    double transfer_bytes;
 };
 
-void block_passes(const struct slice *slice, const struct block *block, struct passes *passes);
+/* In two parts, so that a search over ep repeats only the second. */
+void passes_without_experts(const struct slice *slice, const struct block *block,
+                            struct passes *passes);
+void passes_add_experts(const struct slice *slice, const struct block *block,
+                        struct passes *passes);
 
 static inline double pass_s(const struct pass *pass)
 {

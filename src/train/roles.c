@@ -1,5 +1,6 @@
 #include "train/roles.h"
 
+#include "train/recompute.h"
 #include <string.h>
 
 void step_roles(struct arena *arena, const struct job *job, const struct step *step,
@@ -31,8 +32,14 @@ void step_roles(struct arena *arena, const struct job *job, const struct step *s
     for (int block = 0; block < job->block_count; block++) {
         const double runs = (double)schedule.micro_batches * schedule.slowest->block_counts[block] /
                             partition.model_copies;
+        const struct recompute_policy policy =
+            recompute_policy_of(job, &job->blocks[block], layout->recompute);
+        const struct passes passes = block_cost_passes(&slice, &job->blocks[block], &costs[block]);
         for (int role = 0; role < KERNEL_ROLES; role++) {
-            role_s[role] += runs * costs[block].time[layout->recompute].role_s[role];
+            role_s[role] += runs * passes.role_s[role];
+            for (int site = 0; site < SITE_COUNT; site++) {
+                role_s[role] += runs * policy.repeated[site] * passes.sites[site].role_s[role];
+            }
         }
     }
     for (int part = TIME_LAUNCH; part < TIME_PARTS; part++) {

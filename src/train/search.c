@@ -71,10 +71,16 @@ static void try_shardings(struct search *search)
         step.layout = search->layout;
         step.layout.zero = sharding->zero;
         step.layout.shard_group = sharding->shard_group;
-        step_time(search->job, &search->schedule, sharding, &step);
-        step_memory(search->job, &search->schedule, sharding, &step);
         search->ranking->evaluated++;
-        ranking_offer(search->ranking, &step);
+        if (step_least_bytes(&search->schedule, sharding) >
+            ranking_bytes_to_beat(search->ranking, search->job->cluster.accelerator.memory_bytes)) {
+            continue;
+        }
+        step_time(search->job, &search->schedule, sharding, &step);
+        if (step.time_s <= ranking_time_to_beat_s(search->ranking)) {
+            step_memory(search->job, &search->schedule, sharding, &step);
+            ranking_offer(search->ranking, &step);
+        }
     }
 }
 
@@ -112,10 +118,13 @@ static void try_schedules(struct search *search, const struct slice_costs *slice
     struct layout *layout = &search->layout;
     const double send_s = step_send_s(job, layout);
     for (layout->vpp = 1; layout->vpp <= most_vpp(job, layout); layout->vpp++) {
-        if (!is_allowed(search->fixed->vpp, layout->vpp) || !can_run(search)) {
+        const double least_share = least_model_passes(job, layout, layout->vpp);
+        if (!is_allowed(search->fixed->vpp, layout->vpp) ||
+            least_share * slice->model_s[RECOMPUTE_NONE] >
+                ranking_time_to_beat_s(search->ranking) ||
+            !can_run(search)) {
             continue;
         }
-        const double least_share = least_model_passes(job, layout, layout->vpp);
         for (layout->recompute = 0; layout->recompute < RECOMPUTE_COUNT; layout->recompute++) {
             if (!is_allowed(search->fixed->recompute, layout->recompute) ||
                 least_share * slice->model_s[layout->recompute] >
@@ -125,11 +134,12 @@ static void try_schedules(struct search *search, const struct slice_costs *slice
             }
             search->schedule.partition = current_partition(search);
             schedule_time(job, layout, slice->blocks, send_s, &search->schedule);
-            if (search->schedule.time_s * (1 + job->jitter_share) <=
+            if (search->schedule.time_s * (1 + job->jitter_share) >
                 ranking_time_to_beat_s(search->ranking)) {
-                schedule_memory(job, layout, search->weights, slice->blocks, &search->schedule);
-                try_shardings(search);
+                break; /* recomputing more is slower still */
             }
+            schedule_memory(job, layout, search->weights, slice->blocks, &search->schedule);
+            try_shardings(search);
         }
     }
     layout->vpp = search->fixed->vpp;
@@ -142,7 +152,6 @@ static const struct slice_costs *current_slice(struct search *search, size_t mic
     struct slice_costs *costs =
         &search->slices[2 * micro_batch_index + search->layout.sequence_parallel];
     const struct layout *layout = &search->layout;
-    /* Only the blocks with experts depend on ep. */
     const bool has_dense = costs->layout.tp == layout->tp && costs->layout.cp == layout->cp;
     if (has_dense && costs->layout.ep == layout->ep) {
         return costs;
@@ -153,10 +162,7 @@ static const struct slice_costs *current_slice(struct search *search, size_t mic
     *costs = (struct slice_costs){.blocks = blocks, .layout = *layout};
     const struct slice slice = slice_of(job, &search->layout);
     for (int i = 0; i < job->block_count; i++) {
-        const struct block *block = &job->blocks[i];
-        if (!has_dense || (block->role == BLOCK_LAYER && block->kind->mlp.experts > 0)) {
-            block_cost_of(&slice, block, &blocks[i]);
-        }
+        (has_dense ? block_cost_at_ep : block_cost_of)(&slice, &job->blocks[i], &blocks[i]);
         for (int mode = 0; mode < RECOMPUTE_COUNT; mode++) {
             costs->model_s[mode] += job->blocks[i].count * blocks[i].time[mode].total_s;
         }
@@ -318,24 +324,38 @@ static void try_pipelines(struct search *search)
     layout->pp = search->fixed->pp;
 }
 
-static void try_context_and_experts(struct search *search)
+/* Returns false if the bound on time alone ruled out this tp and cp. */
+static bool try_experts(struct search *search)
 {
-    const struct job *job = search->job;
     const struct int_list *divisors = &search->gpu_divisors;
     struct layout *layout = &search->layout;
+    const int experts = search->job->experts;
     for (size_t i = 0; i < divisors->count; i++) {
-        layout->cp = divisors->items[i];
-        if (!is_allowed(search->fixed->cp, layout->cp) ||
-            job->gpus / layout->tp % layout->cp != 0 || job->recipe.seq_len % layout->cp != 0) {
+        layout->ep = divisors->items[i];
+        if (!is_allowed(search->fixed->ep, layout->ep) || max_int(experts, 1) % layout->ep != 0 ||
+            !can_run(search)) {
             continue;
         }
-        for (size_t j = 0; j < divisors->count; j++) {
-            layout->ep = divisors->items[j];
-            if (is_allowed(search->fixed->ep, layout->ep) &&
-                max_int(job->experts, 1) % layout->ep == 0 && can_run(search) &&
-                bound_sequence_time(search)) {
-                try_pipelines(search);
-            }
+        if (bound_sequence_time(search)) {
+            try_pipelines(search);
+        } else if (experts == 0) {
+            return isinf(min_of(search->least_sequence_s[false], search->least_sequence_s[true]));
+        }
+    }
+    return true;
+}
+
+static void try_contexts(struct search *search)
+{
+    const struct job *job = search->job;
+    struct layout *layout = &search->layout;
+    int slow_cp = 0; /* cutting its pieces of a sequence again only adds to the work */
+    for (size_t i = 0; i < search->gpu_divisors.count; i++) {
+        const int cp = layout->cp = search->gpu_divisors.items[i];
+        if (is_allowed(search->fixed->cp, cp) && job->gpus / layout->tp % cp == 0 &&
+            job->recipe.seq_len % cp == 0 && (slow_cp == 0 || cp % slow_cp != 0) &&
+            !try_experts(search)) {
+            slow_cp = cp;
         }
     }
 }
@@ -346,7 +366,7 @@ static void try_all(struct search *search)
         search->layout = *search->fixed;
         const int tp = search->layout.tp = search->gpu_divisors.items[i];
         if (is_allowed(search->fixed->tp, tp) && layout_tp_fits_model(search->job->model, tp)) {
-            try_context_and_experts(search);
+            try_contexts(search);
         }
     }
 }

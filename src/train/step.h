@@ -66,6 +66,8 @@ double step_send_s(const struct job *job, const struct layout *layout);
 /* These complete a step whose layout is set. */
 void step_time(const struct job *job, const struct schedule *schedule,
                const struct sharding *sharding, struct step *step);
+/* A quick floor under step_memory's needed_bytes: the first stage's state and activations. */
+double step_least_bytes(const struct schedule *schedule, const struct sharding *sharding);
 void step_memory(const struct job *job, const struct schedule *schedule,
                  const struct sharding *sharding, struct step *step);
 

@@ -101,6 +101,20 @@ static double stage_bytes(const struct job *job, const struct stage_load *load,
     return total;
 }
 
+double step_least_bytes(const struct schedule *schedule, const struct sharding *sharding)
+{
+    const struct stage_load *load = &schedule->loads[0];
+    double bytes = load->activation_bytes + load->logit_bytes + load->buffer_bytes;
+    for (int i = 0; i < POOL_COUNT; i++) {
+        const struct pool_sharding *pool = &sharding->pools[i];
+        bytes += load->weights.frozen_bytes[i] * pool->frozen_share +
+                 load->weights.trained[i] *
+                     (pool->weight_bytes + pool->gradient_bytes +
+                      optimizer_share(schedule, sharding) * pool->optimizer_bytes);
+    }
+    return bytes;
+}
+
 void step_memory(const struct job *job, const struct schedule *schedule,
                  const struct sharding *sharding, struct step *step)
 {

@@ -76,6 +76,18 @@ static void test_table_gives_the_direct_time(void **state)
         for (int trial = 0; trial < TRIALS; trial++) {
             const struct step_work work = random_work(&random);
             assert_near(step_table_s(table, work), total_s(&replica, work), 0.005);
+            if (work.decode_sequences > 0) {
+                const struct step_work first = {work.decode_sequences, work.decode_context_tokens};
+                const struct step_work last = {first.decode_sequences,
+                                               1.05 * first.decode_context_tokens};
+                const struct decode_line line =
+                    step_table_line(table, first.decode_sequences, first.decode_context_tokens,
+                                    last.decode_context_tokens);
+                const double growth_s =
+                    line.token_s * (last.decode_context_tokens - first.decode_context_tokens);
+                assert_near(line.first_step_s, total_s(&replica, first), 0.005);
+                assert_near(line.first_step_s + growth_s, total_s(&replica, last), 0.005);
+            }
         }
     }
 }
