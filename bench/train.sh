@@ -5,7 +5,7 @@ source bench/lib.sh
 measure 21 "$RIDGE" train --model gpt3-175b --accelerator a100 --gpus 1024 --global-batch 1536 \
     --seq-len 2048 --json
 layouts=$(jq .layouts_evaluated "$OUTPUT")
-expect "GPT-3 175B on 1024 A100, full search: CPU" "$CPU_MS" '<=' 100 ms
+expect "GPT-3 175B on 1024 A100, full search: CPU" "$CPU_MS" '<=' 15 ms
 expect "  memory" "$PEAK_MB" '<=' 50 MB
 expect "  $layouts layouts, start-up included" "$(calculate "$layouts / $CPU_MS * 1000")" \
     '>=' 500000 layouts/s

@@ -23,20 +23,20 @@ static double normed_tokens(const struct shard *shard)
     return shard->features->regathers_inputs ? shard->residual_tokens : shard->tokens;
 }
 
-static struct kernel weight_kernel(enum kernel_kind kind, const struct weight_format *format)
+static void set_format(struct kernel *kernel, const struct weight_format *format)
 {
-    return (struct kernel){.kind = kind,
-                           .dtype = format->arithmetic,
-                           .stored = format->stored,
-                           .stored_bytes = format->stored_bytes,
-                           .block_scales = format->block_scales};
+    kernel->dtype = format->arithmetic;
+    kernel->stored = format->stored;
+    kernel->stored_bytes = format->stored_bytes;
+    kernel->block_scales = format->block_scales;
 }
 
 static struct op *add_linear(struct op_list *ops, enum op_site site,
                              const struct weight_format *format, double rows, struct matrix matrix)
 {
-    struct op *op = op_add(ops, (struct op){ROLE_MATMUL, site, weight_kernel(KERNEL_MATMUL, format),
-                                            .count = 1, .matrices = 1});
+    struct op *op = op_new(ops, ROLE_MATMUL, site, KERNEL_MATMUL);
+    set_format(&op->kernel, format);
+    op->matrices = 1;
     op->kernel.matmul.rows = rows;
     op->kernel.matmul.columns = matrix.outputs;
     op->kernel.matmul.depth = matrix.inputs;
@@ -51,9 +51,9 @@ static struct op *add_elementwise(const struct shard *shard, struct op_list *ops
                                   enum fusion_need need, double values, double backward_traffic)
 {
     const struct stream_cost cost = shard->features->elementwise[need];
-    struct op *op =
-        op_add(ops, op_stream(ROLE_ELEMENTWISE, site, values * value_bytes(shard) * cost.traffic,
-                              cost.kernels));
+    struct op *op = op_new(ops, ROLE_ELEMENTWISE, site, KERNEL_STREAM);
+    op->kernel.stream.bytes = values * value_bytes(shard) * cost.traffic / cost.kernels;
+    op->count = cost.kernels;
     op->backward_traffic = backward_traffic;
     return op;
 }
@@ -287,17 +287,17 @@ void lower_experts(const struct shard *shard, const struct mlp *mlp, double rout
             ->kept_bytes = routed_values * input_bytes(shard, &features->experts);
     }
     if (features->fuses_experts) {
-        struct kernel kernel = weight_kernel(KERNEL_EXPERTS, &features->experts);
-        kernel.experts.tokens = routed_tokens * shard->ep / mlp->experts_per_token;
-        kernel.experts.hidden = mlp->expert_inputs;
-        kernel.experts.ffn = mlp->expert_ffn / shard->expert_tp;
-        kernel.experts.experts = mlp->experts;
-        kernel.experts.top_k = mlp->experts_per_token;
-        kernel.experts.ep = shard->ep;
-        kernel.experts.gated = mlp->gated;
-        kernel.experts.sees_all_tokens = shard->experts_see_all_tokens;
-        kernel.experts.evenness = features->expert_evenness;
-        op_add(ops, (struct op){ROLE_EXPERTS, SITE_MLP_UP, kernel, .count = 1});
+        struct kernel *kernel = &op_new(ops, ROLE_EXPERTS, SITE_MLP_UP, KERNEL_EXPERTS)->kernel;
+        set_format(kernel, &features->experts);
+        kernel->experts.tokens = routed_tokens * shard->ep / mlp->experts_per_token;
+        kernel->experts.hidden = mlp->expert_inputs;
+        kernel->experts.ffn = mlp->expert_ffn / shard->expert_tp;
+        kernel->experts.experts = mlp->experts;
+        kernel->experts.top_k = mlp->experts_per_token;
+        kernel->experts.ep = shard->ep;
+        kernel->experts.gated = mlp->gated;
+        kernel->experts.sees_all_tokens = shard->experts_see_all_tokens;
+        kernel->experts.evenness = features->expert_evenness;
         return;
     }
     const double experts = (double)mlp->experts / shard->ep;

@@ -71,6 +71,18 @@ static inline struct op *op_add(struct op_list *ops, struct op op)
     return &ops->items[ops->count++];
 }
 
+/* One of its kernel, to be filled in where it lies: lowering is hot, and a copy stalls. */
+static inline struct op *op_new(struct op_list *ops, enum op_role role, enum op_site site,
+                                enum kernel_kind kind)
+{
+    static const struct op BLANK = {.count = 1};
+    struct op *op = op_add(ops, BLANK);
+    op->role = role;
+    op->site = site;
+    op->kernel.kind = kind;
+    return op;
+}
+
 /* Adapters go on every matrix of the mixer and the dense MLP, but not on experts or the head. */
 static inline bool op_takes_adapters(const struct op *op)
 {

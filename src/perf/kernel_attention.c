@@ -48,7 +48,7 @@ struct kernel_time prefill_attention_model(const struct device *device, const st
         profile->input_passes * new_bytes + cost * profile->output_passes * query_bytes;
     time.total_s =
         max_of(time.arithmetic_s + exposed_bytes / device->stream_bytes_per_s, time.memory_s);
-    return time;
+    return with_fixed_time(time);
 }
 
 /*
@@ -90,5 +90,5 @@ struct kernel_time decode_attention_model(const struct device *device, const str
     time.total_s =
         soft_max(time.arithmetic_s, time.memory_s) + profile->head_us * MICRO * heads_per_core;
     time.latency_s = profile->merge_us * MICRO * keys / (keys + HALF_SPLIT_KEYS);
-    return time;
+    return with_fixed_time(time);
 }

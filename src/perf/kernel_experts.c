@@ -118,5 +118,5 @@ struct kernel_time experts_model(const struct device *device, const struct kerne
                    values * ACTIVATION_BYTES / device->stream_bytes_per_s;
     time.latency_s = profile->depth_ns * NANO * shape->hidden +
                      profile->sort_us * MICRO * tokens / (tokens + HALF_SORTED_TOKENS);
-    return time;
+    return with_fixed_time(time);
 }

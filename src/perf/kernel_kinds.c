@@ -78,8 +78,8 @@ static enum kernel_variant decode_variant(const struct kernel *kernel)
 static struct kernel_time plain_time(const struct device *device, double arithmetic_s, double bytes)
 {
     const double memory_s = bytes / device->stream_bytes_per_s;
-    return (struct kernel_time){max_of(arithmetic_s, memory_s), device->launch_s, arithmetic_s,
-                                memory_s, bytes};
+    return with_fixed_time((struct kernel_time){max_of(arithmetic_s, memory_s), device->launch_s,
+                                                arithmetic_s, memory_s, bytes});
 }
 
 static struct kernel_time scan_model(const struct device *device, const struct kernel *kernel,
@@ -141,7 +141,5 @@ struct kernel_time kernel_time(const struct device *device, const struct kernel 
 {
     const struct kernel_profile *profile =
         KINDS[kernel->kind].variant ? kernel_profile(device, kernel) : NULL;
-    struct kernel_time time = KINDS[kernel->kind].model(device, kernel, profile);
-    time.total_s += time.floor_s + time.latency_s;
-    return time;
+    return KINDS[kernel->kind].model(device, kernel, profile);
 }

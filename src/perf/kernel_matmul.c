@@ -99,5 +99,5 @@ struct kernel_time matmul_model(const struct device *device, const struct kernel
         const struct kernel_profile *plain = device->kernels.profiles[KERNEL_MATMUL][VARIANT_BF16];
         time.floor_s = min_of(time.floor_s, plain->floor * device->launch_s);
     }
-    return time;
+    return with_fixed_time(time);
 }

@@ -6,7 +6,6 @@
 
 #define NANO 1e-9
 
-/* These leave floor_s out of total_s. */
 typedef struct kernel_time kernel_model(const struct device *device, const struct kernel *kernel,
                                         const struct kernel_profile *profile);
 
@@ -14,6 +13,13 @@ kernel_model matmul_model;
 kernel_model prefill_attention_model;
 kernel_model decode_attention_model;
 kernel_model experts_model;
+
+/* A model's last step. */
+static inline struct kernel_time with_fixed_time(struct kernel_time time)
+{
+    time.total_s += time.floor_s + time.latency_s;
+    return time;
+}
 
 static inline double stored_value_bytes(const struct kernel *kernel)
 {

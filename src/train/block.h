@@ -2,6 +2,7 @@
 #ifndef RIDGE_TRAIN_BLOCK_H
 #define RIDGE_TRAIN_BLOCK_H
 
+#include "ops/memo.h"
 #include "train/layout.h"
 
 /* Where a step's time goes. Communication counts only where it is exposed. */
@@ -44,6 +45,7 @@ struct slice {
     const struct layout *layout;
     double tokens;
     double residual_tokens; /* outside the split matmuls: fewer with sequence parallelism */
+    struct op_memo *memo;   /* of the job's device, or NULL */
 };
 
 static inline struct slice slice_of(const struct job *job, const struct layout *layout)

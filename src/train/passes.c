@@ -5,11 +5,12 @@ struct tally {
     const struct job *job;
     const struct block *block;
     struct passes *passes;
+    struct op_memo *memo;
 };
 
 static inline double add_to_pass(const struct tally *tally, const struct op *op, struct pass *pass)
 {
-    const double time_s = op_time(&tally->job->device, op).total_s;
+    const double time_s = op_memo_s(tally->memo, &tally->job->device, op);
     const enum time_part part = op->role == ROLE_ATTENTION         ? TIME_ATTENTION
                                 : op->kernel.kind == KERNEL_STREAM ? TIME_MEMORY_BOUND
                                                                    : TIME_MATMUL;
@@ -145,7 +146,7 @@ void passes_without_experts(const struct slice *slice, const struct block *block
 {
     const struct job *job = slice->job;
     const struct layout *layout = slice->layout;
-    const struct tally tally = {job, block, passes};
+    const struct tally tally = {job, block, passes, slice->memo};
     const struct shard shard = shard_of(slice);
     const struct key_span span = {SPAN_WHOLE, layout->micro_batch, job->recipe.seq_len,
                                   .key_pieces = job->software.exchanges_heads ? 1 : layout->cp};
@@ -178,7 +179,7 @@ void passes_add_experts(const struct slice *slice, const struct block *block, st
     struct op_list ops;
     ops.count = 0;
     lower_experts(&shard, mlp, slice_routed_tokens(slice, mlp), &ops);
-    add_ops(&(struct tally){job, block, passes}, &ops);
+    add_ops(&(struct tally){job, block, passes, slice->memo}, &ops);
     if (job->software.loops_over_experts) {
         const double launches = job->constants.looped_expert_launches * mlp->experts / shard.ep;
         passes->forward.launches += launches;

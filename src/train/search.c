@@ -32,6 +32,7 @@ struct search {
     struct weights *weights;       /* by block */
     struct sharding_list LIST_OF(struct sharding) shardings;
     struct schedule schedule;
+    struct op_memo *memo;
     double least_sequence_s[2]; /* by sequence parallelism, for the present tp, cp and ep */
 };
 
@@ -105,10 +106,10 @@ static int most_vpp(const struct job *job, const struct layout *layout)
 }
 
 /* A step's time in passes through the whole model, were its stages equal and its links free. */
-static double least_model_passes(const struct job *job, const struct layout *layout, int vpp)
+static double least_model_passes(const struct job *job, int micro_batches, int pp, int vpp)
 {
     const bool is_1f1b = job->software.pipeline_schedule == SCHEDULE_1F1B; /* or it fills faster */
-    return (layout_micro_batches(job, layout) + is_1f1b * (layout->pp - 1.0) / vpp) / layout->pp *
+    return ((double)micro_batches * vpp + is_1f1b * (pp - 1)) / (pp * vpp) *
            (1 + job->jitter_share);
 }
 
@@ -116,9 +117,11 @@ static void try_schedules(struct search *search, const struct slice_costs *slice
 {
     const struct job *job = search->job;
     struct layout *layout = &search->layout;
-    const double send_s = step_send_s(job, layout);
-    for (layout->vpp = 1; layout->vpp <= most_vpp(job, layout); layout->vpp++) {
-        const double least_share = least_model_passes(job, layout, layout->vpp);
+    double send_s = -1; /* until a schedule needs it */
+    const int micro_batches = layout_micro_batches(job, layout);
+    const int last_vpp = most_vpp(job, layout);
+    for (layout->vpp = 1; layout->vpp <= last_vpp; layout->vpp++) {
+        const double least_share = least_model_passes(job, micro_batches, layout->pp, layout->vpp);
         if (!is_allowed(search->fixed->vpp, layout->vpp) ||
             least_share * slice->model_s[RECOMPUTE_NONE] >
                 ranking_time_to_beat_s(search->ranking) ||
@@ -132,6 +135,7 @@ static void try_schedules(struct search *search, const struct slice_costs *slice
                 !can_run(search)) {
                 continue;
             }
+            send_s = send_s < 0 ? step_send_s(job, layout) : send_s;
             search->schedule.partition = current_partition(search);
             schedule_time(job, layout, slice->blocks, send_s, &search->schedule);
             if (search->schedule.time_s * (1 + job->jitter_share) >
@@ -160,7 +164,8 @@ static const struct slice_costs *current_slice(struct search *search, size_t mic
         costs->blocks ? costs->blocks
                       : ARENA_ARRAY(search->arena, struct block_cost, job->block_count);
     *costs = (struct slice_costs){.blocks = blocks, .layout = *layout};
-    const struct slice slice = slice_of(job, &search->layout);
+    struct slice slice = slice_of(job, &search->layout);
+    slice.memo = search->memo;
     for (int i = 0; i < job->block_count; i++) {
         (has_dense ? block_cost_at_ep : block_cost_of)(&slice, &job->blocks[i], &blocks[i]);
         for (int mode = 0; mode < RECOMPUTE_COUNT; mode++) {
@@ -247,17 +252,22 @@ static void try_micro_batches(struct search *search)
     const struct job *job = search->job;
     struct layout *layout = &search->layout;
     const int per_rank = job->recipe.global_batch / layout_dp(job, layout);
+    const int last_vpp = most_vpp(job, layout);
     bool has_shardings = false;
-    for (size_t i = 0; i < 2 * search->micro_batches.count; i++) {
+    for (size_t i = 0;
+         i < 2 * search->micro_batches.count && search->micro_batches.items[i / 2] <= per_rank;
+         i++) {
         layout->micro_batch = search->micro_batches.items[i / 2];
         layout->sequence_parallel = (int)(i % 2);
         if (!is_wanted_sequence_parallel(search) || per_rank % layout->micro_batch != 0 ||
-            !is_allowed(search->fixed->micro_batch, layout->micro_batch) || !can_run(search)) {
+            !is_allowed(search->fixed->micro_batch, layout->micro_batch)) {
             continue;
         }
-        const double passes = least_model_passes(job, layout, most_vpp(job, layout));
+        const double passes =
+            least_model_passes(job, per_rank / layout->micro_batch, layout->pp, last_vpp);
         if (layout->micro_batch * search->least_sequence_s[i % 2] * passes >
-            ranking_time_to_beat_s(search->ranking)) {
+                ranking_time_to_beat_s(search->ranking) ||
+            !can_run(search)) {
             continue;
         }
         if (!has_shardings) {
@@ -382,6 +392,7 @@ void search_layouts(struct arena *arena, const struct job *job, const struct lay
         .fixed = fixed,
         .obeyed = RULE_COMMON,
         .ranking = ranking,
+        .memo = ARENA_NEW(scratch, struct op_memo),
         .gpu_divisors = divisors_of(scratch, job->gpus),
         .micro_batches = divisors_of(scratch, job->recipe.global_batch),
         .partitions = ARENA_ARRAY(scratch, struct partition *, most_stages + 1),

@@ -37,20 +37,24 @@ static double time_stages(const struct job *job, int recompute, const struct blo
             schedule->slowest = stage;
         }
     }
-    memset(schedule->part_s, 0, sizeof schedule->part_s);
-    schedule->forward_s = schedule->weight_gradients_s = schedule->paired_s = 0;
+    struct block_time sum = {0};
+    double weight_gradients_s = 0;
     for (int block = 0; block < job->block_count; block++) {
         const struct block_time *time = &costs[block].time[recompute];
         const double count = share * schedule->slowest->block_counts[block];
         /* A trained matrix has three matmuls of one size: its output, and two gradients. */
-        schedule->weight_gradients_s +=
-            job->blocks[block].is_trained * count * time->part_s[TIME_MATMUL] / 3;
-        schedule->forward_s += count * time->forward_s;
-        schedule->paired_s += count * time->paired_s;
+        weight_gradients_s += job->blocks[block].is_trained * count * time->part_s[TIME_MATMUL];
+        sum.forward_s += count * time->forward_s;
+        sum.paired_s += count * time->paired_s;
         for (int part = 0; part < BLOCK_TIME_PARTS; part++) {
-            schedule->part_s[part] += schedule->micro_batches * count * time->part_s[part];
+            sum.part_s[part] += schedule->micro_batches * count * time->part_s[part];
         }
     }
+    memset(schedule->part_s, 0, sizeof schedule->part_s);
+    memcpy(schedule->part_s, sum.part_s, sizeof sum.part_s);
+    schedule->weight_gradients_s = weight_gradients_s / 3;
+    schedule->forward_s = sum.forward_s;
+    schedule->paired_s = sum.paired_s;
     schedule->backward_s = slowest_s - schedule->forward_s;
     return all_stages_s;
 }
