@@ -59,9 +59,16 @@ static void add_rules(struct arena *arena, struct preset_file file, enum firmnes
 struct layout_rules rules_compile(struct arena *arena, const struct preset *preset,
                                   struct scope *scope)
 {
-    struct layout_rules rules = {0};
-    add_rules(arena, preset->common, RULE_COMMON, scope, &rules);
-    add_rules(arena, preset->own, RULE_OWN, scope, &rules);
+    /* A ranking keeps a job for each part, so the room that the list grew through is given back. */
+    struct arena *scratch = arena_child(arena);
+    struct layout_rules grown = {0};
+    add_rules(scratch, preset->common, RULE_COMMON, scope, &grown);
+    add_rules(scratch, preset->own, RULE_OWN, scope, &grown);
+    struct layout_rules rules = {.items = ARENA_ARRAY(arena, struct layout_rule, grown.count)};
+    for (; rules.count < grown.count; rules.count++) {
+        rules.items[rules.count] = grown.items[rules.count];
+    }
+    arena_free(scratch);
     return rules;
 }
 

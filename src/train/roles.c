@@ -20,8 +20,9 @@ void step_roles(struct arena *arena, const struct job *job, const struct step *s
     };
     const struct layout *layout = &step->layout;
     const struct slice slice = slice_of(job, layout);
-    const struct partition partition = partition_new(arena, job, layout->pp, layout->vpp);
-    struct block_cost *costs = ARENA_ARRAY(arena, struct block_cost, job->block_count);
+    struct arena *scratch = arena_child(arena);
+    const struct partition partition = partition_new(scratch, job, layout->pp, layout->vpp);
+    struct block_cost *costs = ARENA_ARRAY(scratch, struct block_cost, job->block_count);
     for (int block = 0; block < job->block_count; block++) {
         block_cost_of(&slice, &job->blocks[block], &costs[block]);
     }
@@ -45,4 +46,5 @@ void step_roles(struct arena *arena, const struct job *job, const struct step *s
     for (int part = TIME_LAUNCH; part < TIME_PARTS; part++) {
         role_s[ROLES[part]] += step->part_s[part];
     }
+    arena_free(scratch);
 }

@@ -122,6 +122,7 @@ static void try_schedules(struct search *search, const struct slice_costs *slice
     const int last_vpp = most_vpp(job, layout);
     for (layout->vpp = 1; layout->vpp <= last_vpp; layout->vpp++) {
         const double least_share = least_model_passes(job, micro_batches, layout->pp, layout->vpp);
+        layout->recompute = search->fixed->recompute;
         if (!is_allowed(search->fixed->vpp, layout->vpp) ||
             least_share * slice->model_s[RECOMPUTE_NONE] >
                 ranking_time_to_beat_s(search->ranking) ||

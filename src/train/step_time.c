@@ -50,8 +50,8 @@ static double time_stages(const struct job *job, int recompute, const struct blo
             sum.part_s[part] += schedule->micro_batches * count * time->part_s[part];
         }
     }
-    memset(schedule->part_s, 0, sizeof schedule->part_s);
     memcpy(schedule->part_s, sum.part_s, sizeof sum.part_s);
+    memset(schedule->part_s + BLOCK_TIME_PARTS, 0, sizeof schedule->part_s - sizeof sum.part_s);
     schedule->weight_gradients_s = weight_gradients_s / 3;
     schedule->forward_s = sum.forward_s;
     schedule->paired_s = sum.paired_s;
