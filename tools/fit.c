@@ -1,11 +1,11 @@
 #include "fit.h"
 
+#include "fitter_main.h"
+
 #include "base/number.h"
 #include "base/text.h"
 
 #include <stdio.h>
-
-enum { EXIT_BAD_INPUT = 2, EXIT_NO_MEMORY = 3 };
 
 static const char USAGE[] =
     "Usage: ridge-fit --area AREA[,AREA] [OPTION]... TABLE...\n"
@@ -32,7 +32,6 @@ struct invocation {
     bool write;
     bool write_intervals;
     bool help;
-    bool succeeded;
 };
 
 static bool *find_switch(struct invocation *invocation, const char *word)
@@ -124,12 +123,11 @@ static bool fit_and_print(struct invocation *invocation)
            (!invocation->write_intervals || write_intervals(&study, invocation->catalog));
 }
 
-static void work(void *context)
+static bool work(void *context)
 {
     struct invocation *invocation = context;
-    invocation->succeeded =
-        parse_words(invocation) &&
-        (invocation->help ? fputs(USAGE, stdout) != EOF : fit_and_print(invocation));
+    return parse_words(invocation) &&
+           (invocation->help ? fputs(USAGE, stdout) != EOF : fit_and_print(invocation));
 }
 
 int main(int argc, char **argv)
@@ -142,11 +140,5 @@ int main(int argc, char **argv)
         .plan = {.pull = 1},
         .catalog = "catalog",
     };
-    const bool had_memory = arena && arena_guard(arena, work, &invocation);
-    arena_free(arena);
-    if (invocation.succeeded) {
-        return 0;
-    }
-    (void)fprintf(stderr, "ridge-fit: %s\n", had_memory ? error.message : "out of memory");
-    return had_memory ? EXIT_BAD_INPUT : EXIT_NO_MEMORY;
+    return fitter_main(arena, (struct fitter){"ridge-fit", work, &invocation, &error});
 }

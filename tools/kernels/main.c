@@ -1,10 +1,10 @@
 #include "study.h"
 
+#include "../fitter_main.h"
+
 #include "base/text.h"
 
 #include <stdio.h>
-
-enum { EXIT_BAD_INPUT = 2, EXIT_NO_MEMORY = 3 };
 
 static const char USAGE[] =
     "Usage: ridge-fit-kernels [OPTION]... FITTED-TABLE [SCORED-TABLE]\n"
@@ -23,7 +23,6 @@ struct invocation {
     bool no_folds;
     bool write;
     bool help;
-    bool succeeded;
 };
 
 static bool parse_words(struct invocation *invocation)
@@ -72,12 +71,11 @@ static bool fit_and_print(struct invocation *invocation)
             (invocation->no_folds || write_ranges(study, invocation->catalog, error)));
 }
 
-static void work(void *context)
+static bool work(void *context)
 {
     struct invocation *invocation = context;
-    invocation->succeeded =
-        parse_words(invocation) &&
-        (invocation->help ? fputs(USAGE, stdout) != EOF : fit_and_print(invocation));
+    return parse_words(invocation) &&
+           (invocation->help ? fputs(USAGE, stdout) != EOF : fit_and_print(invocation));
 }
 
 int main(int argc, char **argv)
@@ -85,12 +83,6 @@ int main(int argc, char **argv)
     struct arena *arena = arena_new();
     struct invocation invocation = {
         .words = argv + (argc > 0), .study = {.arena = arena}, .catalog = "catalog"};
-    const bool had_memory = arena && arena_guard(arena, work, &invocation);
-    arena_free(arena);
-    if (invocation.succeeded) {
-        return 0;
-    }
-    (void)fprintf(stderr, "ridge-fit-kernels: %s\n",
-                  had_memory ? invocation.error.message : "out of memory");
-    return had_memory ? EXIT_BAD_INPUT : EXIT_NO_MEMORY;
+    return fitter_main(arena,
+                       (struct fitter){"ridge-fit-kernels", work, &invocation, &invocation.error});
 }
