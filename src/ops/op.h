@@ -71,7 +71,7 @@ static inline struct op *op_add(struct op_list *ops, struct op op)
     return &ops->items[ops->count++];
 }
 
-/* One of its kernel, to be filled in where it lies: lowering is hot, and a copy stalls. */
+/* Adds a single kernel for the caller to fill in, which is faster than copying in a whole op. */
 static inline struct op *op_new(struct op_list *ops, enum op_role role, enum op_site site,
                                 enum kernel_kind kind)
 {

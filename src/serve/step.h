@@ -26,7 +26,7 @@ struct step_table;
 
 /* `replica` must outlive it. */
 struct step_table *step_table_new(struct arena *arena, const struct replica *replica);
-/* The total of step_time_of() for whole counts, in tens of nanoseconds. */
+/* The total of step_time_of() for whole counts, quickly, with decode attention interpolated. */
 double step_table_s(struct step_table *table, struct step_work work);
 
 struct decode_line {

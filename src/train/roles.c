@@ -1,7 +1,8 @@
 #include "train/roles.h"
 
-#include "train/recompute.h"
 #include <string.h>
+
+#include "train/recompute.h"
 
 void step_roles(struct arena *arena, const struct job *job, const struct step *step,
                 double role_s[ROLE_COUNT])

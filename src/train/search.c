@@ -122,7 +122,7 @@ static void try_schedules(struct search *search, const struct slice_costs *slice
     const int last_vpp = most_vpp(job, layout);
     for (layout->vpp = 1; layout->vpp <= last_vpp; layout->vpp++) {
         const double least_share = least_model_passes(job, micro_batches, layout->pp, layout->vpp);
-        layout->recompute = search->fixed->recompute;
+        layout->recompute = search->fixed->recompute; /* so that the rules judge vpp alone */
         if (!is_allowed(search->fixed->vpp, layout->vpp) ||
             least_share * slice->model_s[RECOMPUTE_NONE] >
                 ranking_time_to_beat_s(search->ranking) ||
@@ -157,8 +157,9 @@ static const struct slice_costs *current_slice(struct search *search, size_t mic
     struct slice_costs *costs =
         &search->slices[2 * micro_batch_index + search->layout.sequence_parallel];
     const struct layout *layout = &search->layout;
-    const bool has_dense = costs->layout.tp == layout->tp && costs->layout.cp == layout->cp;
-    if (has_dense && costs->layout.ep == layout->ep) {
+    const bool has_same_tp_and_cp =
+        costs->layout.tp == layout->tp && costs->layout.cp == layout->cp;
+    if (has_same_tp_and_cp && costs->layout.ep == layout->ep) {
         return costs;
     }
     struct block_cost *blocks =
@@ -168,7 +169,8 @@ static const struct slice_costs *current_slice(struct search *search, size_t mic
     struct slice slice = slice_of(job, &search->layout);
     slice.memo = search->memo;
     for (int i = 0; i < job->block_count; i++) {
-        (has_dense ? block_cost_at_ep : block_cost_of)(&slice, &job->blocks[i], &blocks[i]);
+        (has_same_tp_and_cp ? block_cost_at_ep : block_cost_of)(&slice, &job->blocks[i],
+                                                                &blocks[i]);
         for (int mode = 0; mode < RECOMPUTE_COUNT; mode++) {
             costs->model_s[mode] += job->blocks[i].count * blocks[i].time[mode].total_s;
         }
